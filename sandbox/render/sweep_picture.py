@@ -11,7 +11,7 @@ import pygame
 
 from sandbox.play.measure.sweeps import Trial, plot_names, summary
 from sandbox.render.base.text import lettering, width_of, wrap
-from sandbox.render.base.theme import CURVES, INTERFACE, RAMP, rgb
+from sandbox.render.base.theme import CURVES, INTERFACE, RAMP, along_ramp, rgb
 from sandbox.render.charts import Curve, draw_chart, figure, ticks_between
 
 WIDTH, ROW, HEAD, MARGIN, TEXT = 1400, 380, 64, 20, 13
@@ -31,7 +31,7 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
     places = {value: float(value if is_numeric else place) for place, value in enumerate(axis)}
     ticks = {place: _text(value) for value, place in places.items()}
     ticks = ticks_between(min(axis), max(axis), 8) if is_numeric and len(axis) > 8 else ticks
-    shades = {value: _ramp_color(place / max(len(axis) - 1, 1)) for place, value in enumerate(axis)}
+    shades = {value: int(along_ramp(RAMP, place / max(len(axis) - 1, 1))) for place, value in enumerate(axis)}
     legend = {_text(value): shades[value] for value in _subsample(axis, 7)}
     series: dict[str, list[Trial]] = {}
     for trial in trials:
@@ -76,13 +76,6 @@ def _draw_card(
 def _subsample(items: Sequence[Any], max_count: int) -> list[Any]:
     """Return at most `max_count` of the items, evenly spaced."""
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(max_count, len(items)))]
-
-
-def _ramp_color(fraction: float) -> int:
-    """Return the colour that lies `fraction` of the way along the theme's colour ramp."""
-    stops = np.linspace(0, 1, len(RAMP))
-    red, green, blue = (round(np.interp(fraction, stops, channel)) for channel in zip(*map(rgb, RAMP), strict=True))
-    return int(red << 16 | green << 8 | blue)
 
 
 def _text(value: Any) -> str:

@@ -31,8 +31,6 @@ Without them ffmpeg writes BT.601 with no tag. Players take such a video for BT.
 class _AbandonedError(Exception):
     """The error that stops the writer thread, and discards its file, when a video is abandoned."""
 
-    pass
-
 
 def check_video(file: Path) -> None:
     """Raise `ValueError` if the file's suffix is not a supported format, or if the format needs a missing ffmpeg."""

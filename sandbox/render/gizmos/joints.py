@@ -56,10 +56,8 @@ def _draw_loads(context: GizmoContext, rows: Any, a: Floats, b: Floats) -> None:
     """Draw rods, springs and pulleys as lines, and other joints as dots, coloured by their loads."""
     joints, picture, unit = context.state.joints, context.picture, context.unit
     kinds, loads = joints.column("kind")[rows], joints.column("load")[rows]
-    fractions, stops = np.sqrt(loads / (loads.max(initial=0) or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
-    channels = np.array([theme.rgb(step) for step in theme.LOAD_RAMP]).T
-    red, green, blue = (np.interp(fractions, stops, channel).astype(np.int32) for channel in channels)
-    colors, is_line = red << 16 | green << 8 | blue, np.isin(kinds, (ROD, SPRING))
+    colors = theme.along_ramp(theme.LOAD_RAMP, np.sqrt(loads / (loads.max(initial=0) or 1)))
+    is_line = np.isin(kinds, (ROD, SPRING))
     starts, ends = context.view.to_pixels(np.where(is_line[:, None], a, b)), context.view.to_pixels(b)
     radii = np.where(joints.column("in_surface")[rows[is_line]], 0.6, 1.6) * unit
     picture.strokes(starts[is_line], ends[is_line], radii, colors[is_line])
@@ -77,7 +75,8 @@ def _draw_limits(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> No
     """Draw the range of each joint: a sector with a needle for a hinge, and a line between bars for the others."""
     color, unit, is_hinge = theme.GIZMOS["limit"], context.unit, joints["kind"] == HINGE
     if is_hinge.any():
-        (_draw_sectors if context.state.dimensions == 2 else _draw_turns)(context, joints[is_hinge], b[is_hinge])
+        draw = _draw_hinges if context.state.dimensions == 2 else _draw_turning_joints
+        draw(context, joints[is_hinge], b[is_hinge])
     joints, a, b = joints[~is_hinge], a[~is_hinge], b[~is_hinge]
     axes = _axes(context, joints, a, b)
     across = context.view.slant(b, axes)[:, ::-1] * (-1, 1)
@@ -91,35 +90,49 @@ def _draw_limits(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> No
     context.picture.outlined(starts, ends, 0.85 * SHAFT * unit, color)
 
 
-def _draw_sectors(context: GizmoContext, hinges: Any, points: Floats) -> None:
-    """Draw the sector within which each hinge can swing a body, and a needle that points at that body."""
+def _draw_hinges(context: GizmoContext, hinges: Any, points: Floats) -> None:
+    """Draw the range of each 2D hinge. Its needle points at the body that it swings, or else turns with that body."""
     angles, (rows, senses) = context.column("angle"), _movers(context, hinges)
     present = angles[hinges["b"]] - angles[hinges["a"]] - hinges["reference_angle"]
     arms = context.centers(rows) - points
     is_centered = lengths_of(arms) < 0.05 * context.column("max_extent")[rows]
-    needles = np.where(is_centered, angles[rows], np.arctan2(arms[:, 1], arms[:, 0]))
+    turns = np.where(is_centered, angles[rows], np.arctan2(arms[:, 1], arms[:, 0]))
+    needles = np.column_stack([np.cos(turns), np.sin(turns)])
+    _draw_sectors(context, hinges, points, (needles, needles[:, ::-1] * (-1, 1)), present, senses)
+
+
+def _draw_turning_joints(context: GizmoContext, joints: Any, points: Floats) -> None:
+    """Draw the range of each 3D joint that turns: a cone for a ball joint, and a sector for a hinge."""
+    is_ball = joints["is_ball"]
+    joints3d.draw_cones(context, joints[is_ball], points[is_ball], LIMIT_RADIUS * context.unit)
+    hinges, points = joints[~is_ball], points[~is_ball]
+    rows, senses = _movers(context, hinges)
+    plane = joints3d.swing_planes(context, hinges, context.centers(rows) - points)
+    _draw_sectors(context, hinges, points, plane, hinges["last_angle"], senses)
+
+
+def _draw_sectors(
+    context: GizmoContext, hinges: Any, points: Floats, plane: tuple[Floats, Floats], present: Floats, senses: Any
+) -> None:
+    """Draw the sector within which each hinge can swing a body, and a needle at its `present` angle.
+
+    `plane` has two unit vectors for each hinge: along its needle, and a quarter of a turn ahead of that. `senses` has 1
+    for a hinge that swings its body b, and -1 for a.
+    """
+    first, second = (context.view.slant(points, axis) * (LIMIT_RADIUS * context.unit) for axis in plane)
     # A side with no limit, or with one that is more than a turn away, is drawn open.
     slack = np.array([hinges["low"], hinges["high"]]) - present
     has_stop = np.abs(slack) < math.tau
-    low, high = needles + senses * np.where(has_stop, slack, np.sign(slack) * math.pi / 4)
+    low, high = senses * np.where(has_stop, slack, np.sign(slack) * math.pi / 4)
 
     def spokes(turns: Floats) -> Any:
-        return np.column_stack([np.cos(turns), -np.sin(turns)]) * (LIMIT_RADIUS * context.unit)
+        return first * np.cos(turns)[:, None] + second * np.sin(turns)[:, None]
 
     centers, color, radius = context.view.to_pixels(points), theme.GIZMOS["limit"], 0.85 * SHAFT * context.unit
     context.arcs(centers, spokes(low), spokes(low + math.pi / 2), high - low, color, head=False)
     for stops, shown in zip((low, high), has_stop, strict=True):
         context.picture.outlined(centers[shown], (centers + 1.15 * spokes(stops))[shown], radius, color)
-    context.picture.outlined(centers, centers + spokes(needles), radius, theme.INTERFACE["text"])
-
-
-def _draw_turns(context: GizmoContext, joints: Any, points: Floats) -> None:
-    """Draw the range of each 3D joint that turns: a cone for a ball joint, and a sector for a hinge."""
-    is_ball, size = joints["is_ball"], LIMIT_RADIUS * context.unit
-    joints3d.draw_cones(context, joints[is_ball], points[is_ball], size)
-    hinges, points = joints[~is_ball], points[~is_ball]
-    rows, senses = _movers(context, hinges)
-    joints3d.draw_sectors(context, hinges, points, context.centers(rows) - points, senses, size)
+    context.picture.outlined(centers, centers + first, radius, theme.INTERFACE["text"])
 
 
 def _draw_motors(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> None:

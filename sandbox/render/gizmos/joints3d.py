@@ -1,4 +1,4 @@
-"""The marks of 3D joints that turn: the sector of a hinge, the cone of a ball joint, and the way of a motor."""
+"""What the joints' gizmo needs only in 3D: the axes of joints, and the cones of ball joints."""
 
 import math
 from typing import Any
@@ -17,29 +17,13 @@ def frame_axes(context: GizmoContext, joints: Any, end: str) -> list[Floats]:
     return [rotated_3d(rotated_3d(axis, joints[f"frame_{end}"]), orientations) for axis in np.eye(3)]
 
 
-def draw_sectors(context: GizmoContext, hinges: Any, points: Floats, arms: Floats, senses: Any, size: float) -> None:
-    """Draw the sector within which each hinge can swing a body, and a needle. `arms` point at those bodies.
-
-    `senses` has 1 for a hinge that swings its body b, and -1 for a. `size` is the radius, in pixels.
-    """
+def swing_planes(context: GizmoContext, hinges: Any, arms: Floats) -> tuple[Floats, Floats]:
+    """Return two unit vectors across each hinge's axis: one towards its arm, and one a quarter of a turn ahead."""
     axes, fallback, _ = frame_axes(context, hinges, "b")
     needles = arms - axes * (arms * axes).sum(axis=1, keepdims=True)
     needles = np.where(lengths_of(needles)[:, None] > 1e-3, needles, fallback)
     needles /= lengths_of(needles)[:, None]
-    first, second = (context.view.slant(points, way) * size for way in (needles, np.cross(axes, needles)))
-    # A side with no limit, or with one that is more than a turn away, is drawn open.
-    slack = np.array([hinges["low"], hinges["high"]]) - hinges["last_angle"]
-    has_stop = np.abs(slack) < math.tau
-    low, high = senses * np.where(has_stop, slack, np.sign(slack) * math.pi / 4)
-
-    def spokes(turns: Floats) -> Any:
-        return first * np.cos(turns)[:, None] + second * np.sin(turns)[:, None]
-
-    centers, color, radius = context.view.to_pixels(points), theme.GIZMOS["limit"], 0.85 * SHAFT * context.unit
-    context.arcs(centers, spokes(low), spokes(low + math.pi / 2), high - low, color, head=False)
-    for stops, shown in zip((low, high), has_stop, strict=True):
-        context.picture.outlined(centers[shown], (centers + 1.15 * spokes(stops))[shown], radius, color)
-    context.picture.outlined(centers, centers + first, radius, theme.INTERFACE["text"])
+    return needles, np.cross(axes, needles)
 
 
 def draw_cones(context: GizmoContext, balls: Any, points: Floats, size: float) -> None:

@@ -10,9 +10,7 @@ SHADES = 64
 """The number of colours between no pressure and the highest."""
 MIN_RADIUS = 1.2
 """The minimum radius of a particle's dot, in points."""
-_STOPS = np.array([theme.rgb(color)[:3] for color in theme.LOAD_RAMP]).T
-_CHANNELS = [np.interp(np.linspace(0, 1, SHADES), np.linspace(0, 1, len(stops)), stops) for stops in _STOPS]
-COLORS = np.array(_CHANNELS).astype(np.int32).T @ (1 << 16, 1 << 8, 1)
+COLORS = theme.along_ramp(theme.LOAD_RAMP, np.linspace(0, 1, SHADES))
 
 
 def draw_pressure(context: GizmoContext, color: int) -> str:
