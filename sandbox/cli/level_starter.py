@@ -80,8 +80,8 @@ def _line(key: str, legend: dict[str, Any], level: Level) -> str:
 
 def _free_place(world: World, level: Level) -> str:
     """Return the source of a point in the open that has ground below it, as near the level's middle as may be."""
-    shares = sorted(np.ndindex(15, 15), key=lambda share: abs(share[0] - 7) + abs(share[1] - 7))
-    places = [level.low + np.multiply(level.high - level.low, np.add(share, 0.5) / 15).tolist() for share in shares]
+    cells = sorted(np.ndindex(15, 15), key=lambda cell: abs(cell[0] - 7) + abs(cell[1] - 7))
+    places = [level.low + np.multiply(level.high - level.low, np.add(cell, 0.5) / 15).tolist() for cell in cells]
     open_places = [place for place in places if not world.overlapping(Box(0.8, 1.2), place)]
     x, y = next(
         (one for one in open_places if world.raycast(one, (one.x, level.low.y - 1))), (places[0].x, level.high.y + 1)

@@ -16,15 +16,18 @@ from sandbox.physics.world import World
 
 SAMPLED_BLOCKS = 2048
 """The maximum number of a swarm's blocks of points, and of the particles of liquids, that are hashed."""
+PARTICLE_MOTION_BYTES = 24
+"""The size of the position and the velocity with which the row of a liquid's particle starts."""
 
 
 def fingerprint(world: World) -> int:
     """Return a hash of each body's row, pose and velocities, and of samples of the liquids and swarms."""
     state = state_of(world)
-    of_bodies = zlib.crc32(hash_bodies(state).to_bytes(8, "little"))
-    if len(drops := state.liquid_particles) > 1:
-        of_bodies = zlib.crc32(_sums(drops.raw[:: 1 + len(drops) // SAMPLED_BLOCKS, :24]).tobytes(), of_bodies)
-    return zlib.crc32(_swarm_sums(world), of_bodies) if swarms_of(state) else of_bodies
+    checksum = zlib.crc32(hash_bodies(state).to_bytes(8, "little"))
+    if len(particles := state.liquid_particles) > 1:
+        motion = particles.raw[:: 1 + len(particles) // SAMPLED_BLOCKS, :PARTICLE_MOTION_BYTES]
+        checksum = zlib.crc32(_sums(motion).tobytes(), checksum)
+    return zlib.crc32(_swarm_sums(world), checksum) if swarms_of(state) else checksum
 
 
 def legacy_fingerprint(world: World) -> int:

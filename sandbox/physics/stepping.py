@@ -54,10 +54,10 @@ def _step_with_user_forces(state: State) -> None:
     velocities, lead_time = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
     forces = user_forces(state, centers_of_mass(state, rows) + velocities * lead_time, velocities)
     before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
-    drops = state.liquid_particles.array[1:]
-    drop_forces = user_forces(state, drops["position"].copy(), drops["velocity"].astype(np.float64))
-    saved = [(table, table.save()) for table in (state.liquid_particles, state.settings)] if len(drops) else []
-    add_velocities(state, drop_forces * settings["dt"] / masses_of(state)[1:, None])
+    liquid = state.liquid_particles.array[1:]
+    liquid_forces = user_forces(state, liquid["position"].copy(), liquid["velocity"].astype(np.float64))
+    saved = [(table, table.save()) for table in (state.liquid_particles, state.settings)] if len(liquid) else []
+    add_velocities(state, liquid_forces * settings["dt"] / masses_of(state)[1:, None])
     add_to(state, "force", rows, forces)
     mark_modified(state, rows[forces.any(axis=1)])
     try:

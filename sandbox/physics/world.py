@@ -29,8 +29,8 @@ from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world_base import WorldBase
 
-LEVEL_READERS = dict.fromkeys(LEVEL_SUFFIXES, "sandbox.document.loading:add_level_file")
-"""The function that adds each kind of level file. It is imported on first use, as its layer is above this one."""
+LEVEL_READER = "sandbox.document.loading:add_level_file"
+"""The function that adds a level file or a map. It is imported on first use, as its layer is above this one."""
 
 
 class World(WorldBase, ABC):
@@ -274,9 +274,9 @@ class World(WorldBase, ABC):
         one cell, or of 100 pixels of SVG. `name` picks a level of an LDtk project.
         """
         given: Any = text if source is None else source
-        if isinstance(given, Path) and (reader := LEVEL_READERS.get(given.suffix.lower())):
+        if isinstance(given, Path) and given.suffix.lower() in LEVEL_SUFFIXES:
             origin = checks.vector("origin", origin)
-            level: Level = pkgutil.resolve_name(reader)(self, given, legend, tile, origin, name)
+            level: Level = pkgutil.resolve_name(LEVEL_READER)(self, given, legend, tile, origin, name)
             return level
         if name is not None:
             raise ValueError("a tile map holds only one level, so it takes no name")

@@ -27,13 +27,12 @@ from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world import World
 from sandbox.physics.world_base import Snapshot, WorldBase
 
-JOINTS = ("add_gear", "add_pulley")
-"""The methods that add the joints that only a 2D world has."""
+ONLY_IN_2D = ("add_gear", "add_pulley", "add_soft_body", "add_liquid", "add_character", "add_level", "cut")
+"""The methods of `World` that a 3D world refuses."""
 
 
 @World.register  # This makes `isinstance(world, World)` true of a 3D world, although it inherits no 2D method.
-@only_in_2d(*JOINTS, "add_soft_body", "add_liquid", "add_character", "add_level")
-@only_in_2d("cut")
+@only_in_2d(*ONLY_IN_2D)
 class World3D(WorldBase):
     """A 3D world, with rigid bodies, ropes, cloth and swarms.
 
@@ -42,11 +41,6 @@ class World3D(WorldBase):
 
     __slots__ = ()
     _state: State3D
-
-    @property
-    def liquids(self) -> tuple[()]:
-        """An empty tuple, as a 3D world has no liquids."""
-        return ()
 
     def __init__(
         self,
@@ -68,6 +62,11 @@ class World3D(WorldBase):
     @gravity.setter
     def gravity(self, gravity: Point) -> None:
         self._set("gravity", checks.vector3("gravity", gravity))
+
+    @property
+    def liquids(self) -> tuple[()]:
+        """An empty tuple, as a 3D world has no liquids."""
+        return ()
 
     def add_body(
         self,

@@ -43,7 +43,7 @@ MIN_GRID_SPACING = 14
 OUTLINE_WIDTH = 1.4
 """The width of the dark outline of a mark, in points."""
 LUMA = (0.3, 0.59, 0.11)
-"""The shares of red, green and blue in the brightness of a colour."""
+"""The weights of red, green and blue in the brightness of a colour."""
 LIGHT = 190
 """The brightness, from 0 to 255, above which a background counts as light."""
 SECONDS_PER_PIXEL = 3e-9

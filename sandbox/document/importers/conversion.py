@@ -82,14 +82,16 @@ class Conversion:
 
     def _convert(self) -> None:
         layers = self._map.layers
-        actors = max((k for k, one in enumerate(layers) if one.holds_objects and one.is_visible), default=len(layers))
+        last_objects = max(
+            (k for k, one in enumerate(layers) if one.holds_objects and one.is_visible), default=len(layers)
+        )
         for index, layer in enumerate(layers):
             tiles, first = Tiles(), len(self.document.bodies)
             with inside(f'the layer "{layer.name}"') if layer.name else contextlib.nullcontext():
                 self._add_grid(layer, tiles)
                 self._add_items(layer, tiles)
             if tiles.columns:
-                is_in_front = index > actors and any(not one.is_in_front for one in self.art)
+                is_in_front = index > last_objects and any(not one.is_in_front for one in self.art)
                 is_in_front = bool(layer.properties.get("in_front", is_in_front))
                 self.art.append(tiles.finished(is_in_front=is_in_front, **self._scrolling(layer, first)))
         self._color_plain_bodies()

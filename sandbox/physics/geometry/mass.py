@@ -72,10 +72,10 @@ def remeasure(shapes: Sequence[Shape], density: float) -> MassData:
     area = float(areas.sum())
     weights = (areas if area else lengths) * np.where(own_densities > 0, own_densities, density)
     total = float(weights.sum())
-    shares = weights / (total or 1.0)
-    center = Vec2(float((shares * xs).sum()), float((shares * ys).sum()))
+    fractions = weights / (total or 1.0)
+    center = Vec2(float((fractions * xs).sum()), float((fractions * ys).sum()))
     distances = np.hypot(xs - center.x, ys - center.y)
-    unit_inertia, extent = float((shares * (unit_inertias + distances**2)).sum()), float((distances + extents).max())
+    unit_inertia, extent = float((fractions * (unit_inertias + distances**2)).sum()), float((distances + extents).max())
     return MassData(area, total if area else 0.0, center, unit_inertia, extent)
 
 

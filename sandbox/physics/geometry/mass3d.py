@@ -38,11 +38,11 @@ def _measure(shapes: Sequence[Shape], density: float) -> Inertia:
     if len(shapes) == 1 and isinstance(shapes[0], Sphere):
         return Inertia(np.array(shapes[0].center), 0.4 * shapes[0].radius ** 2)
     masses = np.array([shape.area * (shape.density or density) for shape in shapes])
-    shares, solids = masses / masses.sum(), [data_of(shape) for shape in shapes]
-    center, covariance = shares @ np.array([solid.center for solid in solids]), np.zeros((3, 3))
-    for share, solid in zip(shares, solids, strict=True):
+    fractions, solids = masses / masses.sum(), [data_of(shape) for shape in shapes]
+    center, covariance = fractions @ np.array([solid.center for solid in solids]), np.zeros((3, 3))
+    for fraction, solid in zip(fractions, solids, strict=True):
         matrix, offset = matrix_of(solid.orientation), solid.center - center
-        covariance += share * (matrix @ solid.covariance @ matrix.T + np.outer(offset, offset))
+        covariance += fraction * (matrix @ solid.covariance @ matrix.T + np.outer(offset, offset))
     spreads, axes = covariance.diagonal(), NO_ROTATION
     if np.abs(covariance - np.diag(spreads)).max() > 1e-12 * spreads.min():
         spreads, matrix = np.linalg.eigh(covariance)

@@ -62,9 +62,9 @@ def hull_model(points: Floats) -> tuple[ModelArrays, Floats, Floats, float, Floa
 
     facets = hull.points[hull.simplices]  # Each makes a tetrahedron with the middle, which is inside the hull.
     volumes, sums = np.abs(np.linalg.det(facets)) / 6, facets.sum(axis=1)
-    shares = volumes / volumes.sum()
-    centroid = shares @ sums / 4
-    squares = np.einsum("n,nki,nkj->ij", shares, facets, facets) + np.einsum("n,ni,nj->ij", shares, sums, sums)
+    fractions = volumes / volumes.sum()
+    centroid = fractions @ sums / 4
+    squares = np.einsum("n,nki,nkj->ij", fractions, facets, facets) + np.einsum("n,ni,nj->ij", fractions, sums, sums)
     vertices = hull.points[hull.vertices] - centroid
     model = ModelArrays(vertices, *_faces_of(vertices, facets - centroid, hull.equations[:, :3]))
     covariance = squares / 20 - np.outer(centroid, centroid)

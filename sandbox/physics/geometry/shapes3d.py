@@ -243,7 +243,7 @@ def data_of(shape: Shape) -> SolidData:
     if isinstance(shape, Capsule) and "_data" not in vars(shape):
         axis, radius = Vec3(*shape.b) - shape.a, shape.radius
         half = axis.length / 2
-        tube = half / (half + 2 / 3 * radius)  # This is the share of the volume that lies between the two caps.
+        tube = half / (half + 2 / 3 * radius)  # This is the fraction of the volume that lies between the two caps.
         across = radius**2 * (tube / 4 + (1 - tube) / 5)
         along = tube * half**2 / 3 + (1 - tube) * (half**2 + 0.75 * half * radius + radius**2 / 5)
         pose = axis / 2 + shape.a, Vec3(0.0, half, 0.0), rotation_from_y_to(axis.normalized())

@@ -16,7 +16,7 @@ from sandbox.play.scene.user_code import PROGRAM_KEY, is_library_file
 from sandbox.play.watch import is_recent, time_of_change
 
 _EVENTS = frozenset({"open", "os.rename", SPRITE_EVENT})
-_OWN_BUSINESS = (__name__, "importlib.", "sandbox.jit.", "sandbox.play.loading.loader", "linecache")
+_IGNORED_READERS = (__name__, "importlib.", "sandbox.jit.", "sandbox.play.loading.loader", "linecache")
 """The modules whose reading of files is no part of the scene, even if the scene's code is further up the stack."""
 
 
@@ -73,5 +73,5 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
             is_written = event == "os.rename" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
             program.files_read.note(Path(os.path.abspath(os.fsdecode(name))), bool(is_written))
             return
-        if str(frame.f_globals.get("__name__")).startswith(_OWN_BUSINESS):
+        if str(frame.f_globals.get("__name__")).startswith(_IGNORED_READERS):
             return

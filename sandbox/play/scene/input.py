@@ -85,7 +85,7 @@ class Devices(NamedTuple):
 _NO_DEVICES = Devices()
 
 
-def _share_of(devices: Devices, player: int) -> Gamepad:
+def _controls_of(devices: Devices, player: int) -> Gamepad:
     """Return the keys and the stick of one player, who has a gamepad, a half of the keyboard, and the shared keys."""
     down, half = devices.keys, HALVES[player] if player < len(HALVES) else {}
     if "shift" in down and "right_shift" not in down:
@@ -219,11 +219,11 @@ class Input:
         n = checks.integer("the number of a player", n, 0, MAX_PLAYERS - 1)
         if self._use:
             self._use.has_players = True
-        share = self._after(self, self._uses_mouse, self._use)
-        share._keys, share._stick = _share_of(self._devices, n)
-        share._previous_devices = self._previous_devices
-        share._previous_keys = _share_of(self._previous_devices, n).keys
-        return share
+        player = self._after(self, self._uses_mouse, self._use)
+        player._keys, player._stick = _controls_of(self._devices, n)
+        player._previous_devices = self._previous_devices
+        player._previous_keys = _controls_of(self._previous_devices, n).keys
+        return player
 
     def held(self, key: str) -> bool:
         """Return True while a key is down."""

@@ -24,8 +24,8 @@ from sandbox.play.scene.tunables import Tunable
 
 _PLAIN_NUMBERS = (float, bool, np.bool_)
 """The types of which `plot` takes every value."""
-_YIELDING_NAMES = ("uses_keys", "silenced_hints", "saved", "level")
-"""The names that `Scene` gained after its first release. A scene that has its own use for one of them keeps it."""
+_OVERRIDABLE_NAMES = ("uses_keys", "silenced_hints", "saved", "level")
+"""The attributes of `Scene` that a scene may use for a purpose of its own, as scenes for version 0.1 do."""
 
 
 class Scene:
@@ -76,9 +76,9 @@ class Scene:
 
     def __init_subclass__(cls) -> None:
         for name in tunables_of(cls):
-            if (hasattr(Scene, name) or name in Scene.__annotations__) and name not in _YIELDING_NAMES:
+            if (hasattr(Scene, name) or name in Scene.__annotations__) and name not in _OVERRIDABLE_NAMES:
                 raise TypeError(f'a tunable cannot be called "{name}", which every scene already has')
-        for name in _YIELDING_NAMES:  # A mixin's attribute wins, even if `Scene` comes first among the bases.
+        for name in _OVERRIDABLE_NAMES:  # A mixin's attribute wins, even if `Scene` comes first among the bases.
             owners = [base for base in cls.__mro__ if name in vars(base)]
             if owners[1:] and owners[0] is Scene:
                 setattr(cls, name, vars(owners[1])[name])

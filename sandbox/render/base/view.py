@@ -112,11 +112,11 @@ def region_of(world: World) -> tuple[Vec2, Vec2]:
     if state.dimensions == 3:
         return _box_of(world)
     corners, radii, bodies = shape_corners(state, np.flatnonzero(state.shapes.column("body") > 0))
-    drops = state.liquid_particles.column("position")[1:]
-    if len(corners) + len(drops) == 0:
+    liquid = state.liquid_particles.column("position")[1:]
+    if len(corners) + len(liquid) == 0:
         return Vec2(-8, -4.5), Vec2(8, 4.5)
-    points = np.vstack([corners - radii[:, None], corners + radii[:, None], drops])
-    moving = np.r_[np.tile(state.bodies.column("kind")[bodies] == DYNAMIC, 2), np.ones(len(drops), bool)]
+    points = np.vstack([corners - radii[:, None], corners + radii[:, None], liquid])
+    moving = np.r_[np.tile(state.bodies.column("kind")[bodies] == DYNAMIC, 2), np.ones(len(liquid), bool)]
     if moving.any():
         low, high = points[moving].min(axis=0), points[moving].max(axis=0)
         near = max((high - low).max() / 2, MIN_SURROUNDINGS)

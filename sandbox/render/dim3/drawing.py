@@ -95,11 +95,13 @@ def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None
         for n, mirror in enumerate(frame.mirrors[:count])
     ]
     _mirror(frame, bands)
-    _share(world, [partial(_draw_opaque, frame, world, band) for band in bands], partial(_draw_shadows, frame, world))
+    _run_bands(
+        world, [partial(_draw_opaque, frame, world, band) for band in bands], partial(_draw_shadows, frame, world)
+    )
     drawn = frame.sun.low, frame.sun.high
-    _share(world, [partial(_finish, band, drawn) for band in bands])
+    _run_bands(world, [partial(_finish, band, drawn) for band in bands])
     columns = itertools.pairwise(frame.width * number // count for number in range(count + 1))
-    _share(world, [partial(smooth_edges, frame, False, first, end) for first, end in columns])
+    _run_bands(world, [partial(smooth_edges, frame, False, first, end) for first, end in columns])
     frame.order.array[:] = frame.order.array[::-1].copy()
     _draw_layer(frame, world, TRANSLUCENT)
 
@@ -118,7 +120,7 @@ def _mirror(frame: Frame3D, bands: list[_Band]) -> None:
         band.frame.camera.top, band.frame.camera.bottom = band.top, band.bottom
 
 
-def _share(world: World, jobs: Sequence[Job], *others: Job) -> None:
+def _run_bands(world: World, jobs: Sequence[Job], *others: Job) -> None:
     """Run a job for each band of the picture, and some other jobs, on as many threads as a world allows.
 
     A job may touch the first pixels of the next band. So the even bands go first and then the odd ones, which gives the

@@ -40,7 +40,7 @@ def shape_rows_of(state: State, body: int) -> IndexArray:
 def remove_rows(state: State, body: int, rows: IndexArray) -> Orphans | None:
     """Free some rows of a body's shapes, and return their contacts, if any. Call `link_rows` before anything else."""
     current_batches(state)  # The last step's events must keep the shapes that they name.
-    _list(state, rows)
+    _list_for_kernel(state, rows)
     state.retry(edits.detach_shapes, state, body)
     orphans, column = None, state.last_contacts.column
     if len(state.contact_lists.found):
@@ -64,7 +64,7 @@ def link_rows(state: State, body: int, rows: IndexArray) -> None:
 
 def place_rows(state: State, rows: IndexArray) -> None:
     """Put new rows of shapes into the grid, for a body that is not marked as edited."""
-    _list(state, rows)
+    _list_for_kernel(state, rows)
     state.retry(edits.attach_shapes, state)
 
 
@@ -91,7 +91,7 @@ def hand_over(state: State, body: int, orphans: Orphans, heirs: IndexArray, is_d
         queue_batch(state, orphans.endings.take(ended))
     state.last_contacts.raw[contacts[heirs == 0]] = 0
     if not state.bodies.cells.compound[body]:
-        _merge_twins(state, body)
+        _merge_duplicate_contacts(state, body)
     if contacts[0] < state.contact_lists.first_awake:
         state.narrow_phase.steps_since_partition = 0
 
@@ -102,7 +102,7 @@ def scale_forces(state: State, contacts: IndexArray, factor: float) -> None:
         state.last_contacts.column(name)[contacts] *= factor
 
 
-def _merge_twins(state: State, body: int) -> None:
+def _merge_duplicate_contacts(state: State, body: int) -> None:
     """Leave one contact for each pair of shapes. A body of one shape would report a spare one's end as an event."""
     state.contact_lists.found.resize(0)
     state.retry(list_contacts_of, state, body)
@@ -123,6 +123,6 @@ def _are_sensors(state: State, body: int, rows: IndexArray) -> NDArray[np.bool_]
     return np.where(has_own, state.shapes.column("sensor")[rows], state.bodies.cells.sensor[body])
 
 
-def _list(state: State, rows: IndexArray) -> None:
+def _list_for_kernel(state: State, rows: IndexArray) -> None:
     state.edits.removed_shapes.resize(len(rows))
     state.edits.removed_shapes.array[:] = rows
