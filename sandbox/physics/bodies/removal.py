@@ -42,7 +42,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
 def end_contacts(state: State, rows: int | IndexArray) -> bool:
     """End the contacts of some bodies, take them out of the grid, and wake what they touched.
 
-    Their shapes are then listed in `state.edits.removed_shapes`. Return True if they may have joints or faces.
+    Their shapes are then listed in `state.edits.removed_shapes`. Return True if any may have a joint or a face.
     """
     listed = state.edits.removed
     if isinstance(rows, np.ndarray):

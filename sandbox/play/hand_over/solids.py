@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.document.capture import JOINT_OPTIONS, SPRING_OPTIONS, WORLD_SETTINGS
+from sandbox.document.capture import JOINT_OPTIONS, WORLD_SETTINGS
 from sandbox.document.schema import BODY_OPTIONS, MATERIALS, Options
 from sandbox.physics import views
 from sandbox.physics.geometry.shapes import OVERRIDES, Shape
 from sandbox.physics.joints.distance_joints import Rod, Spring
 from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.options import SPRING_OPTIONS
 from sandbox.physics.joints.point_joints import Slider, Wheel
 from sandbox.play.files import json_text
 from sandbox.play.history.recording import engine_version
