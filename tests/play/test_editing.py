@@ -98,6 +98,56 @@ def test_any_other_edit_restarts(runner, old, new, name):
     assert (runner.steps, runner.error) == (0, None)
 
 
+CLOSURES = """
+from sandbox import Circle, Scene
+
+
+class Closures(Scene):
+    def build(self):
+        self.ball, self.moves = self.world.add_body(Circle(1), gravity_scale=0), []
+
+    def update(self):
+        if not self.moves:
+            ball = self.ball
+
+            def move():
+                ball.velocity = (1, 0)
+
+            self.moves = [move, lambda: "first", lambda: "second"]
+        self.moves[0]()
+"""
+
+
+@pytest.fixture
+def closures(write_scene):
+    runner = Runner(write_scene(name="walk", source=CLOSURES))
+    assert all(runner.step() for _ in range(60))
+    return runner
+
+
+def test_a_closure_that_was_made_before_an_edit_gets_the_new_code_and_the_timeline_stays_true(closures):
+    for old, new in (("(1, 0)", "(3, 0)"), ("(3, 0)", "(5, 0)")):
+        edit(closures, old, new)
+        assert all(closures.step() for _ in range(60))
+    for step, x in ((180, 9), (45, 0.75), (75, 1.75), (0, 0), (135, 5.25), (59, 59 / 60), (180, 9)):
+        closures.seek(step)
+        assert (closures.scene.ball.position.x, closures.parted) == (pytest.approx(x), None)
+
+
+def test_a_closure_gets_its_old_code_back_when_an_edit_is_taken_back(closures):
+    edit(closures, "(1, 0)", "(1 / 0, 0)")
+    for _ in range(5):
+        closures.step()
+    assert "ZeroDivisionError" in str(closures.error)
+    assert (closures.step(), closures.scene.ball.velocity) == (True, (1, 0))
+
+
+def test_closures_that_cannot_be_told_apart_keep_their_code(closures):
+    edit(closures, 'lambda: "first", lambda: "second"', 'lambda: "second"')
+    closures.step()
+    assert [function() for function in closures.scene.moves[1:]] == ["first", "second"]
+
+
 def test_an_edit_to_draw_shows_at_every_step_and_keeps_the_steps_ahead(runner):
     runner.seek(20)
     edit(runner, '"far"', "str(self.distance)")

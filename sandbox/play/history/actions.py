@@ -5,6 +5,7 @@ to change, and such an action is not logged.
 """
 
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
 from sandbox.physics.base import checks
@@ -16,6 +17,7 @@ from sandbox.physics.kit.patch_grab import MAX_PATCH_RADIUS, with_patch
 from sandbox.physics.views import dimensions_of
 from sandbox.play.history.run import Run
 from sandbox.play.loading.revisions import Revision
+from sandbox.play.objects.saved_objects import SavedObjects
 from sandbox.play.tools.names import find
 from sandbox.play.tools.tools import TOOLS, hinge_as_drawn
 
@@ -115,12 +117,18 @@ class Edit:
 
 @dataclass
 class Revise:
-    """The point from which a live edit to the scene's code is in force. It is code, so a recording leaves it out."""
+    """The point from which a live edit to the scene's code is in force. It is code, so a recording leaves it out.
+
+    The closures that the scene holds get their new code here. A keyframe saves their code, so rewinding undoes that.
+    """
 
     revision: Revision
 
     def apply(self, run: Run) -> bool:
         run.revision = self.revision
+        for item in SavedObjects([vars(run.scene)], [run.scene], is_restorable=False).objects.values():
+            if isinstance(item, FunctionType):
+                run.revisions.update_closure(item, self.revision)
         return True
 
 

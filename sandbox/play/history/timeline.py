@@ -169,8 +169,9 @@ class Timeline:
     def _revise(self) -> None:
         """Put the newest code in force from the present step, which must be the last in the log."""
         if self.run.revision is not (newest := self.run.revisions.newest):
-            self.run.revision = newest
-            self.log.add_action(self.run.steps, Revise(newest))
+            revise = Revise(newest)
+            revise.apply(self.run)
+            self.log.add_action(self.run.steps, revise)
             self.log.revision = self.log.revision if self.run.steps else newest
 
     def _discard_future(self) -> None:

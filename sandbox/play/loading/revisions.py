@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any, Self
+
+from sandbox.play.loading.closures import Signature, closures_in, signature_of, without_lines
 
 Place = tuple[Any, str]
 """An object and the name of one of its attributes, such as a function and `"__code__"`."""
@@ -18,6 +21,8 @@ class Revision:
     sources: Mapping[Path, bytes] = field(default_factory=dict)
     """The contents of the source files, where they have been edited."""
     assignments: Mapping[Place, Any] = field(default_factory=dict)
+    closures: Mapping[Signature, CodeType] = field(default_factory=dict)
+    """The code of the closures in the edited files."""
 
 
 class Revisions:
@@ -31,6 +36,22 @@ class Revisions:
         self.functions: dict[Path, dict[Any, list[Any]]] = {}
         """For each file that has been edited, the function objects that each of its definitions has made."""
         self._originals: dict[Place, Any] = {}
+        self._loaded_closures: dict[Signature, CodeType] = {}
+        self._known_closures: set[CodeType] = set()  # Those of every version that `closures_in` has listed.
+
+    def note_closures(self, loaded: CodeType, edited: CodeType) -> dict[Signature, CodeType]:
+        """Note the closures of a file as it was loaded and as it has been edited, and return the edited ones."""
+        before, after = closures_in(loaded), closures_in(edited)
+        self._loaded_closures |= before
+        self._known_closures.update(before.values(), after.values())
+        return after
+
+    def update_closure(self, function: FunctionType, revision: Revision) -> None:
+        """Give a closure the code that it has in a revision. Any other function is left as it is."""
+        if (old := function.__code__) in self._known_closures:
+            closures = revision.closures if Path(old.co_filename) in revision.sources else self._loaded_closures
+            if (new := closures.get(signature_of(old))) and without_lines(new) != without_lines(old):
+                function.__code__ = new
 
     def using(self, revision: Revision) -> Self:
         """Put a revision in force for the length of a `with` block."""

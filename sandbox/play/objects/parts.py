@@ -24,6 +24,7 @@ from sandbox.physics.bodies.user_data import all_data, write_data
 from sandbox.physics.fields import user_fields
 from sandbox.physics.views import state_of
 from sandbox.physics.world_base import WorldBase
+from sandbox.play.loading.closures import is_closure
 from sandbox.play.objects.set_layout import restore_layout, save_layout
 from sandbox.play.scene.user_code import is_users_class
 
@@ -99,13 +100,17 @@ def _write_cell(cell: types.CellType, items: list[Any]) -> None:
 
 
 def _read_function(live: types.FunctionType) -> list[Any]:
-    return [live.__defaults__, live.__kwdefaults__, vars(live) or None, *(live.__closure__ or ())]
+    """Return a function's state. That includes the code of a closure. Revisions set that of any other function."""
+    code = live.__code__ if is_closure(live.__code__) else None
+    return [live.__defaults__, live.__kwdefaults__, vars(live) or None, code, *(live.__closure__ or ())]
 
 
 def _write_function(live: types.FunctionType, items: list[Any]) -> None:
     live.__defaults__ = items[0]
     if items[2] is None:
         vars(live).clear()
+    if items[3] not in (None, live.__code__):
+        live.__code__ = items[3]
 
 
 def _write_attributes(live: Any, items: list[Any]) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from sandbox.play.loading.closures import Signature
 from sandbox.play.loading.loader import Program, compiled
 from sandbox.play.loading.revisions import ABSENT, Place, Revision
 from sandbox.play.reloading.outline import Definition, Outline, outline_of
@@ -41,7 +42,10 @@ def live_revision(program: Program, edited: Mapping[Path, bytes]) -> Revision | 
         assignments = {place: value for file in sources for place, value in _assignments(program, file, sources[file])}
     except (_NeedsRestartError, SyntaxError, ValueError, AttributeError):  # The restart reports any mistake.
         return None
-    return Revision(sources, assignments)
+    closures: dict[Signature, types.CodeType] = {}
+    for file, source in sources.items():
+        closures |= program.revisions.note_closures(program.code[file], compiled(source, file))
+    return Revision(sources, assignments, closures)
 
 
 def _outline(source: bytes, file: Path) -> Outline:

@@ -4,6 +4,8 @@ import ast
 import types
 from typing import Any, NamedTuple
 
+from sandbox.play.loading.closures import nested_code
+
 Key = tuple[str, int]
 """A function's qualified name, and the number of earlier functions of that name, such as a property's getter."""
 _PLAIN_DECORATORS = {"property", "setter", "staticmethod", "classmethod"}
@@ -54,7 +56,7 @@ class Outline(NamedTuple):
 
 def outline_of(source: bytes, code: types.CodeType) -> Outline:
     """Return the outline of a source file. `code` is the compiled form of `source`."""
-    compiled = {(item.co_qualname, item.co_firstlineno): item for item in _nested_code(code)}
+    compiled = {(item.co_qualname, item.co_firstlineno): item for item in nested_code(code)}
     definitions: dict[Key, Definition] = {}
 
     def take_definitions(scope: ast.Module | ast.ClassDef, prefix: str) -> None:
@@ -71,8 +73,3 @@ def outline_of(source: bytes, code: types.CodeType) -> Outline:
     take_definitions(tree, "")
     imports_all = any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree))
     return Outline(ast.dump(tree), definitions, imports_all)
-
-
-def _nested_code(code: types.CodeType) -> list[types.CodeType]:
-    inner = [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
-    return [*inner, *(deeper for item in inner for deeper in _nested_code(item))]
