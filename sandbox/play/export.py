@@ -32,7 +32,7 @@ def document_of(runner: Runner) -> Document:
     """Describe a runner's world, with its scene's names, tunables and drains. Raise ValueError for a 3D world."""
     values = {name: value for name, value in runner.values.items() if not name.startswith(WORLD_PREFIX)}
     run, names = time_control_of(runner).run, dict[Any, str]()
-    level = run.document if isinstance(run.document, Document) else Document()
+    level = run.document or Document()
     poured = run.level_builder.liquids.made if run.level_builder else {}
     names |= {poured[key_of(liquid)]: liquid.name for liquid in level.liquids if liquid.name and poured}
     names |= {value: name for name, value in vars(runner.scene).items() if isinstance(value, Liquid)}

@@ -59,7 +59,7 @@ class Run:
         self._hint_checker = HintChecker()
         self._tune_reads: set[str] = set()
         self.drawn, level_file = Drawn(), level_file_of(scene_type)
-        self.document = level_file and level_file.document
+        self.document = level_file.document if level_file else None
         """The level that the run was built with, if the scene has one."""
         self._load_level(level_file)
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
