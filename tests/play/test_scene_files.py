@@ -8,6 +8,7 @@ import PIL.Image
 import pytest
 
 from sandbox import sweep
+from sandbox.play.loading import catalog
 
 SCENE = """
 from pathlib import Path
@@ -54,3 +55,11 @@ def test_a_worker_runs_the_files_that_the_caller_saw(write_scene, is_shared):
     with Elsewhere(meanwhile) as executor:
         trials = sweep("drop", {"level": [1, 2]}, steps=1, executor=executor)
     assert [(trial.error, trial.plots["sum"][-1]) for trial in trials] == [(None, 113), (None, 123)]
+
+
+def test_a_scene_that_a_user_saves_among_the_bundled_ones_is_still_the_users(write_scene, monkeypatch):
+    own, shipped = write_scene(name="mine").resolve(), write_scene(name="pyramid").resolve()
+    monkeypatch.setattr("sandbox.play.resources.SCENES", own.parent)
+    assert (catalog.is_bundled(own), catalog.group_of(own)) == (False, catalog.USER_GROUP)
+    assert (catalog.is_bundled(shipped), catalog.group_of(shipped)) == (True, "Rigid bodies")
+    assert list(catalog.scene_files()) == ["mine", "pyramid"]
