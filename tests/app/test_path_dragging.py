@@ -128,3 +128,16 @@ def test_keep_takes_the_best_values_so_far(driver, glide, monkeypatch):
     assert values(driver) == (6, 0)
     assert "Stopped with a miss of 2.0 m" in settle(driver.click("Keep")).screen
     assert values(driver) == pytest.approx((8, 0), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "save", [lambda one: one.key(pygame.K_s, pygame.KMOD_LCTRL), lambda one: one.click("Save")]
+)
+def test_saving_during_a_search_saves_the_values_that_the_sliders_show(driver, glide, save, monkeypatch):
+    monkeypatch.setattr("sandbox.app.panels.path_dragger.SEARCH_SECONDS", 0.002)
+    file = glide("Across", "Up")
+    drag(driver, (3, 0), (7.5, 2))  # This is out of reach, so the search goes on after it has found its best.
+    while driver.frames().app.play_screen.panel.previewed.get("across") != 12:
+        assert "Out of reach" not in driver.screen
+    save(driver).frames()
+    assert "across = 12.0" in file.with_suffix(".toml").read_text()

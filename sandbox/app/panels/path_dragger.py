@@ -47,6 +47,7 @@ class PathDragger:
 
     def __init__(self, viewport: Viewport, panel: TuningPanel) -> None:
         self._viewport, self._panel, self._runner, self._time = viewport, panel, viewport.runner, viewport.time
+        panel.keep_previewed = self.keep
         self.covered = FRect(0, 0, 0, 0)
         """The area that the card covers. Clicks there go to the card instead of the scene."""
         self._mouse = np.full(2, -1.0)
@@ -81,6 +82,11 @@ class PathDragger:
         was_active = bool(self._goal or self._result)
         self._clear()
         return was_active
+
+    def keep(self) -> None:
+        """End a search whose best values the sliders show, and give the scene those values."""
+        if self._fit and self._panel.previewed:
+            self._finish(self._fit)
 
     def handle(self, event: pygame.Event, blocked: bool) -> None:
         """Follow the mouse. The viewport gets the same events, so that a click on a path still selects the body."""

@@ -80,6 +80,8 @@ class TuningPanel:
         self._runner, self._notify = runner, notify
         self.touched: set[str] = set()
         """The names of the values that the user has changed in this panel."""
+        self.keep_previewed: Callable[[], None] = lambda: None
+        """The action that puts the values of `previewed` in force."""
         self.previewed: dict[str, Any] = {}
         """The best values of a search that is under way, which the sliders show in place of the present values."""
         self.is_asking = False
@@ -125,6 +127,7 @@ class TuningPanel:
             reset_tuning(self._runner)
         button.x += button.width + GAP
         if ui.button(button, "Save", tip=f"Write the tuning file ({SAVE_KEYS})", lit=changed):
+            self.keep_previewed()
             self.save()
 
     def save(self) -> None:

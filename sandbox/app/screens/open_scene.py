@@ -138,7 +138,8 @@ class OpenScene:
         self.safekeeping.before_restarting(self.runner.restart, again=pygame.K_r)
 
     def _save(self) -> None:
-        """Save the tuning and the level. What was drawn during play is kept in the level first."""
+        """Save the tuning and the level. What was drawn during play, or found by a search, is kept first."""
+        self.play_screen.dragger.keep()
         if not self.is_editing and self.safekeeping.has_drawn:
             self.safekeeping.keep_drawn()
         is_level_unsaved = self.session.level.is_unsaved
