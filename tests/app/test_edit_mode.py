@@ -10,8 +10,10 @@ import pytest
 from sandbox.app.editing.marks import limit_lines
 from sandbox.play.editor.scene_copies import create_scene
 from sandbox.play.loading.catalog import find_scene
+from sandbox.play.loading.level_file import level_text
 from sandbox.play.resources import ASSETS
 from sandbox.play.runner.internals import time_control_of
+from sandbox.render.base.theme import WORLD, rgb
 from tests.setups import run
 
 CTRL = pygame.KMOD_LCTRL
@@ -160,6 +162,20 @@ def test_unsaved_edits_are_offered_again_after_a_kill(blank, answer, bodies):
     assert (len(saved()["bodies"]), list(Path("unsaved").iterdir())) == (bodies, [])
 
 
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_large_edit_reaches_the_spare_copy_some_frames_later_or_when_the_app_stops(blank, is_stopped, monkeypatch):
+    monkeypatch.setattr("sandbox.play.editor.recovery.MAX_NEW_LINES", 1)
+    for x in range(3):
+        use(blank, "u", (x, 1), (x + 0.5, 2))
+    (copy,) = Path("unsaved").iterdir()
+    before = copy.read_text()
+    blank.key(pygame.K_a, CTRL).key(pygame.K_UP).frames()
+    assert copy.read_text() == before
+    moved, blank.app.running = blank.editor.document, not is_stopped
+    blank.frames(1 if is_stopped else 3)
+    assert copy.read_text() == level_text(moved) != before
+
+
 def change_on_disk(driver):
     file = Path("scenes/blank.level.json")
     file.write_text(file.read_text().replace('"floor"', '"ground"'))
@@ -273,6 +289,11 @@ def test_every_tool_fits_a_small_window(blank):
     assert all(0 <= x <= 800 and 0 <= y <= 500 for _, (x, y) in blank.texts)
 
 
+def color_at(driver, point):
+    pixel = driver.viewport.view.to_pixels(np.array(point, float))
+    return driver.viewport.picture.surface.get_at(pixel.astype(int).tolist())[:3]
+
+
 def test_a_tap_fills_a_tank_and_what_if_replays_that_with_the_drain_on_the_floor(blank):
     blank.key(pygame.K_u).frames().click("Static").drag((-2, 0), (-1.5, 3)).drag((1.5, 0), (2, 3))
     blank.click("Static").drag((-1, 0.75), (0, 1.25))
@@ -282,6 +303,8 @@ def test_a_tap_fills_a_tank_and_what_if_replays_that_with_the_drain_on_the_floor
     assert [len(saved()[name]) for name in ("liquids", "taps", "drains")] == [1, 1, 1]
     (water,) = blank.key(pygame.K_F2).frames(1, 0).runner.world.liquids
     start = water.mass
+    assert color_at(blank.frames(1, 0), (0.5, 3)) == rgb(WORLD["joint"])
+    assert color_at(blank, (1.1, 2))[0] > color_at(blank, (1.1, 2.3))[0] + 50
     run(blank.runner, 60)
     assert water.mass - start == pytest.approx(0.5 * water.density, rel=0.05)
     assert blank.runner.world.bodies[3].position.y == pytest.approx(1.1, abs=0.15)

@@ -59,6 +59,11 @@ class Safekeeping:
             answers = {"Keep my edits": lambda: None, "Load the file": self._load_file}
             self._ask(Question("The level has changed on disk", lines, answers, can_cancel=False))
 
+    def close(self) -> None:
+        """Finish the spare copy, if that is possible."""
+        with contextlib.suppress(OSError):
+            self._recovery.flush()
+
     def prepare(self) -> None:
         """Get ready for edits."""
         self._recovery.prepare()

@@ -1,9 +1,10 @@
 """The main loop, and the transitions between screens."""
 
+import gc
 import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -203,6 +204,7 @@ class App:
     def _open(self, scene: Path) -> None:
         """Start a scene, with the values from the command line or else those left unsaved when it was last open."""
         self._chosen = None
+        _freeze_program()
         try:
             values = self._initial_values.pop(scene, None) or self._unsaved.values_for(scene)
             runner = Runner(scene, values=values, seed=self._seed)
@@ -219,7 +221,8 @@ class App:
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
     def _close(self, scene: OpenScene) -> None:
-        """Leave a scene. Finish its clip, keep its unsaved values, and save its thumbnail."""
+        """Leave a scene. Finish its spare copy and its clip, keep its unsaved values, and save its thumbnail."""
+        scene.safekeeping.close()
         scene.play_screen.sharing.finish_clip()
         if not self._is_quitting:
             self._keep_values(scene.play_screen)
@@ -232,3 +235,9 @@ class App:
     def _keep_values(self, play_screen: PlayScreen) -> None:
         self._unsaved.keep(play_screen.file, tuning_of(play_screen.runner), play_screen.panel.touched)
         self.menu.unsaved = self._unsaved.scenes
+
+
+@cache
+def _freeze_program() -> None:
+    """Hide the objects that exist so far from the garbage collector, once. Searching them takes several frames."""
+    gc.freeze()

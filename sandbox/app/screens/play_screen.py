@@ -19,6 +19,7 @@ from sandbox.app.panels.sharing import Sharing
 from sandbox.app.panels.tuning_panel import TuningPanel
 from sandbox.app.screens.shortcuts import IN_GAME, Shortcuts
 from sandbox.app.viewport.idle import appearance_of
+from sandbox.app.viewport.plumbing import mark_plumbing
 from sandbox.app.viewport.tool_controller import GRAB, TOOLS
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
@@ -216,6 +217,7 @@ class PlayScreen:
             open_in_editor(self.file, self.notices.notify)
 
     def _mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
+        mark_plumbing(picture, view, self._time.run, scale)
         self.inspector.mark(picture, view, blend, scale)
         self.dragger.mark(picture, view, scale)
 
