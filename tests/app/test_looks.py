@@ -2,6 +2,7 @@
 
 import itertools
 
+import numpy as np
 import pygame
 import pytest
 
@@ -40,3 +41,13 @@ def test_all_text_fits(driver, monkeypatch, name):
 def test_help_lists_only_the_tools_that_work(driver, name, has_tools):
     screen = driver.open(find_scene(name)).key(pygame.K_F1).frames().screen
     assert ("G Grab" in screen, "K Cut" in screen) == (True, has_tools)
+
+
+@pytest.mark.parametrize("size", [(800, 500), (640, 400), (1280, 720), (1920, 1080)])
+def test_a_border_is_equally_wide_on_every_side(size):
+    ui = Ui()
+    for place in np.arange(10, 16, 0.5).tolist():
+        ui.begin(surface := pygame.Surface(size), [])
+        ui.framed(box := pygame.FRect(place, place, 40, 40), 0x00FF00, 0xFF0000, 4)
+        (x, y), reds = ui.pixels(box).center, pygame.surfarray.array_red(surface.subsurface((0, 0, 100, 100))) > 0
+        assert reds[:x, y].sum() == reds[x:, y].sum() == reds[x, :y].sum() == reds[x, y:].sum() > 0

@@ -15,8 +15,7 @@ def draw_context_menu(
 ) -> tuple[FRect, Command | None]:
     """Draw groups of commands beside a point. Return the menu's rectangle, and the command that was clicked."""
     box = FRect(at, (WIDTH, sum(ROW * len(group) + GAP for group in groups))).clamp(ui.area)
-    ui.fill(box.inflate(2, 2), "hovered", RADIUS + 1)
-    ui.fill(box, "panel", RADIUS)
+    ui.framed(box, "panel", "hovered", RADIUS)
     y, chosen = box.y + GAP / 2, None
     for number, group in enumerate(groups):
         if number:

@@ -125,9 +125,10 @@ def draw_gizmo_switches(ui: Ui, box: FRect, switches: GizmoSwitches) -> None:
     x = box.x + GAP
     for name, width in widths.items():
         gizmo, chip, on = GIZMOS[name], FRect(x, box.y + 2, width * squeeze, 28), name in switches.on
-        ui.fill(chip, theme.GIZMOS[name] if on else "hovered" if ui.hovered(chip) else "raised", RADIUS)
         if on:
-            ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
+            ui.framed(chip.inflate(-2, -2), "hovered", theme.GIZMOS[name], RADIUS - 1)
+        else:
+            ui.fill(chip, "hovered" if ui.hovered(chip) else "raised", RADIUS)
         key, digit = FRect(chip.x + 5, chip.y + 5, 18 * shows_keys, 18), GIZMO_KEYS.get(name, "")
         shows_digit = shows_keys and digit not in ("", *taken_keys())
         if digit and not shows_digit and ui.hovered(chip):

@@ -52,8 +52,7 @@ def draw_card(ui: Ui, viewport: FRect, card: Card) -> tuple[FRect, str]:
     room = max(width - 3 * GAP - (BUTTON + GAP) * len(card.buttons), 1)
     lines = [line for text in card.detail for line in ui.wrap(text, room, 3, SMALL)]
     box = FRect(viewport.x + GAP, viewport.y + GAP, width, max(36 + 17 * len(lines), 44))
-    ui.fill(box.inflate(2, 2), "line", RADIUS + 1)
-    ui.fill(box, "panel", RADIUS)
+    ui.framed(box, "panel", "line", RADIUS)
     ui.text(card.title, (box.x + 2 * GAP, box.y + (18 if lines else 22)), card.paint, 13, bold=True, room=room)
     for number, line in enumerate(lines):
         ui.text(line, (box.x + 2 * GAP, box.y + 37 + 17 * number), "muted", SMALL)

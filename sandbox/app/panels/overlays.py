@@ -15,8 +15,7 @@ def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
     width = min(viewport.width - 4 * GAP, 560)
     lines = ui.wrap(hint.text[:1].upper() + hint.text[1:] + ".", width - 4 * GAP, 6, 13)
     box = FRect(viewport.centerx - width / 2, viewport.y + 2 * GAP, width, 40 + 18 * len(lines))
-    ui.fill(box.inflate(2, 2), "warning", RADIUS + 1)
-    ui.fill(box, "panel", RADIUS)
+    ui.framed(box, "panel", "warning", RADIUS)
     ui.text("Hint", (box.x + 2 * GAP, box.y + 18), "warning", 13, bold=True)
     if hint.name:
         line = f'To silence it: silenced_hints = ("{hint.name}",)'

@@ -166,8 +166,7 @@ def _draw_readout(ui: Ui, strip: FRect, plot: _Plot) -> None:
     card = FRect(0, top, max(max(widths) + 12, ui.width(heading, 11)) + 2 * GAP, READOUT_LINE * (len(values) + 1) + GAP)
     card.x = x + 12 if x + 12 + card.width < strip.right else x - 12 - card.width
     card.bottom = min(card.bottom, strip.bottom - 4)
-    ui.fill(card.inflate(2, 2), "hovered", RADIUS + 1)
-    ui.fill(card, "background", RADIUS)
+    ui.framed(card, "background", "hovered", RADIUS)
     y = card.y + (GAP + READOUT_LINE) / 2
     ui.text(heading, (card.x + GAP, y), "muted", 11)
     for name, text in values.items():

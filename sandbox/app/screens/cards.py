@@ -13,8 +13,7 @@ CAPTION = 84
 
 def draw_card(ui: Ui, card: FRect, listing: Listing, selected: bool, unsaved: bool) -> None:
     """Draw a scene's card. The picture is the scene's error if it has one, else its thumbnail or its initial."""
-    ui.fill(card.inflate(4, 4) if selected else card.inflate(2, 2), "accent" if selected else "line", 11)
-    ui.fill(card, "raised" if selected else "panel", 9)
+    ui.framed(card, "raised" if selected else "panel", "accent" if selected else "line", 9, width=1 + selected)
     window = FRect(card.x + GAP, card.y + GAP, card.width - 2 * GAP, card.height - CAPTION - GAP)
     x, room, title = card.x + 2 * GAP, card.width - 4 * GAP, title_of(listing.file.stem)
     if listing.error:

@@ -120,8 +120,7 @@ class Menu:
             self._on_new_scene()
         ui.text(TITLE, (left, 46), "text", 28, bold=True, room=new.x - left - GAP)
         ui.text("Pick a scene, throw things about, change anything.", (left, 78), "muted", room=new.x - left - GAP)
-        ui.fill(field, "accent" if self.filter else "line", RADIUS)
-        ui.fill(field.inflate(-2, -2), "panel", RADIUS - 1)
+        ui.framed(field.inflate(-2, -2), "panel", "accent" if self.filter else "line", RADIUS - 1)
         ui.icon("search", (field.x + 18, field.centery), "muted")
         paint = "text" if self.filter else "muted"
         ui.text(self.filter or "Type to filter", (field.x + 34, field.centery), paint, room=field.width - 42)

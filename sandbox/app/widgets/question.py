@@ -25,8 +25,7 @@ def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
     ui.tip = ""  # The widgets behind a dialog have no tooltips.
     box = FRect((0, 0), size)
     box.center = ui.area.center
-    ui.fill(box.inflate(2, 2), "line", 11)
-    ui.fill(box, "panel", 10)
+    ui.framed(box, "panel", "line", 10)
     ui.text(title, (box.x + MARGIN, box.y + 30), "text", 18, bold=True, room=box.width - 2 * MARGIN)
     return box
 
@@ -88,8 +87,7 @@ class Question:
         return "Cancel" if event.key == pygame.K_ESCAPE and self.can_cancel else keys.get(event.key)
 
     def _draw_name(self, ui: Ui, box: FRect, name: str) -> None:
-        ui.fill(box, "accent", RADIUS)
-        ui.fill(box.inflate(-2, -2), "background", RADIUS - 1)
+        ui.framed(box.inflate(-2, -2), "background", "accent", RADIUS - 1)
         width = min(ui.width(name), box.width - 24)
         ui.fill(
             FRect(box.x + 10 + width * (not self._is_name_fresh), box.y + 7, 1 + width * self._is_name_fresh, 20),

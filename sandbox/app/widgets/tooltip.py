@@ -31,7 +31,6 @@ class Tooltip:
         if y > LOW * ui.area.height or box.bottom > ui.area.bottom - GAP / 2:
             box.bottom = y - GAP
         box.clamp_ip(ui.area.inflate(-GAP, -GAP))
-        ui.fill(box.inflate(2, 2), "muted", RADIUS + 1)
-        ui.fill(box, "raised", RADIUS)
+        ui.framed(box, "raised", "muted", RADIUS)
         for number, line in enumerate(lines):
             ui.text(line, (box.x + GAP + 1, box.y + 14 + LINE * number), "text", TEXT)

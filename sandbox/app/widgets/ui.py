@@ -81,6 +81,13 @@ class Ui:
     def fill(self, box: FRect, paint: Paint, radius: float = 0) -> None:
         shapes.rounded_box(self.surface, self.pixels(box), round(radius * self.scale), _color(paint))
 
+    def framed(self, box: FRect, paint: Paint, border: Paint, radius: float, width: float = 1) -> None:
+        """Fill a box, and draw a border round it. The border has the same whole number of pixels on every side."""
+        inner, pixels = self.pixels(box), max(round(width * self.scale), 1)
+        corner = round(radius * self.scale)
+        shapes.rounded_box(self.surface, inner.inflate(2 * pixels, 2 * pixels), corner + pixels, _color(border))
+        shapes.rounded_box(self.surface, inner, corner, _color(paint))
+
     def dim(self) -> None:
         """Darken everything that has been drawn so far."""
         self.surface.fill(rgb(0x606060), special_flags=pygame.BLEND_RGB_MULT)
@@ -215,8 +222,7 @@ class Ui:
         editing = self.typing == name
         self._is_typing_seen |= editing
         if editing or (enabled and self.hovered(box)):
-            self.fill(box, "accent" if editing else "hovered", 4)
-            self.fill(box.inflate(-2, -2), "background", 3)
+            self.framed(box.inflate(-2, -2), "background", "accent" if editing else "hovered", 3)
         right = box.right - 5
         right -= self.text(unit, (right, box.centery), "muted", SMALL, align=1) + 4 if unit else 0
         shown = self._typed if editing else shown
