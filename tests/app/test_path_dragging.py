@@ -130,9 +130,7 @@ def test_keep_takes_the_best_values_so_far(driver, glide, monkeypatch):
     assert values(driver) == pytest.approx((8, 0), abs=0.05)
 
 
-@pytest.mark.parametrize(
-    "save", [lambda one: one.key(pygame.K_s, pygame.KMOD_LCTRL), lambda one: one.click("Save")]
-)
+@pytest.mark.parametrize("save", [lambda one: one.key(pygame.K_s, pygame.KMOD_LCTRL), lambda one: one.click("Save")])
 def test_saving_during_a_search_saves_the_values_that_the_sliders_show(driver, glide, save, monkeypatch):
     monkeypatch.setattr("sandbox.app.panels.path_dragger.SEARCH_SECONDS", 0.002)
     file = glide("Across", "Up")
