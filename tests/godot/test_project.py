@@ -6,16 +6,17 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from sandbox import Box, Circle, Input, Polygon, Runner, Sprite, tunable
+from sandbox import Box, Circle, Input, Polygon, Runner, Scene, Sprite, tunable
 from sandbox.document import schema
 from sandbox.document.formats.godot.omissions import CARRIED, Omissions, carried_part
 from sandbox.play.export import document_of
 from sandbox.play.hand_over.godot import export_godot
 from sandbox.play.scene.input import ALL_KEYS
-from tests.godot.engine import VIEW, godot, idle, in_godot, needs_godot, runner_of
+from tests.godot.engine import VIEW, godot, holding, idle, in_godot, needs_godot, runner_of
 from tests.godot.machines import MACHINES, add_floor
 from tests.godot.reading import Export
 from tests.scenes.test_bundled import LIGHT
@@ -394,3 +395,70 @@ def test_json_under_another_name_is_remarked_on(write_scene, call):
     write_scene()
     code, _, err = call("export", "drop", "-o", "x.yaml")
     assert (code, "x.yaml holds JSON" in err) == (0, True)
+
+
+class Race(Scene):
+    """Two players, a guard whom nobody steers, a crate and a fan."""
+
+    jump = tunable(2.0, 1, 5)
+    crate_mass = tunable(10.0, 1, 100)
+    fan_speed = tunable(0.0, -5, 5)
+    squared = tunable(0.5, 0, 1)
+    length = tunable(1.0, 0.5, 2)
+    width = tunable(1.0, 0.5, 2)
+
+    def build(self):
+        self.world.add_body(Box(40, 1), position=(0, -0.5), kind="static")
+        self.guard, self.second, self.first = (self.world.add_character((x, 0.8)) for x in (9, 3, -3))
+        self.crate, self.blade = self.world.add_bodies(Box(1, 1), [(-9, 0.5), (0, 9)])
+        self.fan = self.world.add_hinge(None, self.blade, (0, 9))
+
+    def tune(self):
+        self.first.jump_height, self.second.jump_height = self.jump, self.jump / 2
+        self.crate.mass, self.fan.motor_speed = self.crate_mass, self.fan_speed
+        self.crate.drag, self.blade.mass = self.squared**2, self.length * self.width
+
+    def update(self):
+        for number, hero in enumerate((self.first, self.second)):
+            player = self.input.player(number)
+            hero.move(player.stick.x, jump=player.held("space"))
+
+
+def test_a_tunable_sets_just_what_is_in_proportion_to_it_alone_and_the_run_is_untouched():
+    runner = Runner(Race)
+    before, script = (runner.world.state_hash(), runner.values), Export(runner).text("scripts/tunables.gd")
+    assert re.findall(r"\t_assign\((.+)\)", script) == [
+        '"second", "jump_height", value * 50.0',
+        '"first", "jump_height", value * 100.0',
+        '"crate", "mass", value',
+        '"crate", "inertia", value * 1666.66667',
+        '"fan", "motor_speed", value * -1.0',
+    ]
+    assert (runner.world.state_hash(), runner.values, runner.scene.jump) == (*before, 2)
+
+
+def test_each_player_keeps_a_character_and_a_gamepad():
+    export = Export(Runner(Race))
+    heroes = [export.nodes[name] for name in ("first", "second", "guard")]
+    assert [(hero["is_played"], hero.get("action_prefix")) for hero in heroes] == [
+        (True, "player_0_"),
+        (True, "player_1_"),
+        (False, None),
+    ]
+    assert re.search(r'\nplayer_1_jump = .*JoypadButton,"device":1,', export.text("project.godot"))
+
+
+@needs_godot
+def test_in_godot_two_players_move_as_here_with_values_that_were_changed_there(tmp_path):
+    keys = idle(0.2) + holding(0.6, "a", "right", "space") + holding(0.6, "enter") + idle(0.5)
+    export_godot(Runner(Race), tmp_path / "project", VIEW)
+    main = tmp_path / "project/main.tscn"  # Godot's inspector saves a change in this way.
+    main.write_text(main.read_text() + "jump = 3.0\nfan_speed = 2.0\ncrate_mass = 50.0\n")
+    trace = in_godot(Runner(Race), tmp_path, keys, ["get_node('crate').mass"])
+    runner, ours = Runner(Race, values={"jump": 3, "fan_speed": 2}), []
+    for held in keys:
+        runner.step(Input(held))
+        ours.append([runner.scene.first.position, runner.scene.second.position])
+    theirs = np.stack([trace.poses[name][1:, :2] for name in ("first", "second")], axis=1)
+    assert np.abs(theirs - ours).max() < 0.25
+    assert (trace.poses["blade"][-1, 2], trace.answers) == (pytest.approx(runner.scene.blade.angle, rel=0.03), [50])

@@ -54,6 +54,7 @@ class Sharing:
         self.clip: Video | None = None
         self._clip_seconds, self._clip_size = 0.0, (1, 1)
         self._hand_over: tuple[Path, list[str]] | None = None  # A project's folder, and what it left out, while shown.
+        self._exported_at = 0.0  # The simulated time of that project's world, in seconds.
         self.actions: dict[str, Callable[[], object]] = {
             "scene": lambda: self._save(self._new_scene_path(), self._write_scene),
             "recording": lambda: self._save(self._dated_path("recordings", "json"), self._runner.save_recording),
@@ -89,6 +90,11 @@ class Sharing:
             self._hand_over = None
         column.heading("EXPORTED TO GODOT")
         column.note(f"Open project.godot in {folder.parent}/ {folder.name}", 0, SMALL)
+        if self._exported_at:
+            moment = f"It starts where this run was after {self._exported_at:.1f} s."
+            column.note(
+                with_key_names(f"{moment} For the scene's start, pause, press <r>, and export again."), 6, SMALL
+            )
         column.heading("NOT CARRIED OVER" if left_out else "EVERYTHING WAS CARRIED OVER")
         for note in left_out:
             for number, line in enumerate(ui.wrap(f"{note[:1].upper()}{note[1:]}.", box.width - 14, MAX_LINES, SMALL)):
@@ -173,6 +179,7 @@ class Sharing:
         from sandbox.play.hand_over.godot import export_godot  # The import is late, so that the window opens sooner.
 
         region = framed_region(self._runner.scene.camera) or self._region()
+        self._exported_at = self._viewport.time.run.time
         self._hand_over = folder, export_godot(self._runner, folder, region).left_out
 
     def _region(self) -> tuple[Vec2, Vec2]:

@@ -16,7 +16,8 @@ from sandbox.physics.kit.level import Level
 from sandbox.play.export import document_of
 from sandbox.play.hand_over.art import with_art
 from sandbox.play.hand_over.folder import write_folder
-from sandbox.play.hand_over.keys import with_keys
+from sandbox.play.hand_over.keys import with_keys, with_players
+from sandbox.play.hand_over.links import links_of
 from sandbox.play.resources import ASSETS
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
@@ -24,7 +25,7 @@ from sandbox.play.scene.camera import follow_settings
 from sandbox.play.scene.scene import Scene, tunables_of
 
 HOOKS = {
-    "tune": "the scene's tune(): the tunables are variables of a script, and nothing reads them yet",
+    "tune": "the scene's tune(), except where it copies a tunable to a character, a mass, a drag or a motor",
     "update": "the scene's rules in update(), except for keys that work a motor while they are held",
     "draw": "what the scene's draw() adds to the picture, except for a background",
 }
@@ -55,6 +56,7 @@ def godot_project(runner: Runner, view: tuple[Point, Point]) -> Project:
     document = with_keys(
         _with_names(document, scene, levels), runner, (one for level in levels for one in level._drives)
     )
+    document, links = with_players(document, runner), links_of(time_control_of(runner).timeline)
     lost = [text for hook, text in HOOKS.items() if getattr(type(scene), hook) is not getattr(Scene, hook)]
     target, offset, bounds = follow_settings(scene.camera)
     targets = [body for body in ([target] if isinstance(target, Body) else target or ()) if body.alive]
@@ -63,7 +65,7 @@ def godot_project(runner: Runner, view: tuple[Point, Point]) -> Project:
     camera |= {"follow": views.generation_of(targets[0])} if targets else {}
     document = replace(document, options=document.options | camera, left_out=lost + document.left_out)
     document, art = with_art(document, scene.world, "horizon" in (colors := _colors_of(runner)))
-    return project_of(document, colors, tunables_of(type(scene)), art)
+    return project_of(document, colors, tunables_of(type(scene)), links, art)
 
 
 def _colors_of(runner: Runner) -> Options:

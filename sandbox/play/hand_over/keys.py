@@ -1,8 +1,9 @@
-"""Finding what a scene's keys do to its motors and thrusters.
+"""Finding what a scene's keys do to its motors, thrusters and characters.
 
 A level says what it binds. What `update` does with a key is found by pressing the key in a separate run of the scene.
 """
 
+import contextlib
 import math
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +18,7 @@ from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.declarations import keys_of
 from sandbox.play.scene.errors import SCENE_ERRORS
-from sandbox.play.scene.input import KEYS, MOUSE, WHEEL, Input
+from sandbox.play.scene.input import HALVES, KEYS, MAX_PLAYERS, MOUSE, WHEEL, Input
 from sandbox.play.scene.scene import Scene
 
 Motor = tuple[float | None, float | None]
@@ -66,17 +67,51 @@ def with_keys(document: Document, runner: Runner, drives: Iterable[Drive]) -> Do
     return replace(document, bodies=bodies, joints=joints, left_out=left_out)
 
 
+def with_players(document: Document, runner: Runner) -> Document:
+    """Return a runner's document with the option `players`, if each of several players steers a character.
+
+    That option has, for the id of each such character, the player's number and the player's half of the keyboard.
+    """
+    if len(document.characters) < 2:
+        return document
+    players: dict[int, tuple[int, dict[str, str]]] = {}
+    with contextlib.suppress(*SCENE_ERRORS), errors.without_warnings():
+        idle = _speeds_after(runner, Input())
+        for number in range(min(len(document.characters), MAX_PLAYERS)):
+            speeds = _speeds_after(runner, Input(players=[*[Input()] * number, Input(["right"])]))
+            half = HALVES[number] if number < len(HALVES) else {}
+            if moved := [id for id, speed in speeds.items() if speed != idle.get(id) and id not in players]:
+                players[moved[0]] = number, {read: pressed for pressed, read in half.items()}
+    return replace(document, options=document.options | {"players": players}) if len(players) > 1 else document
+
+
+def _speeds_after(runner: Runner, given: Input) -> dict[int, float]:
+    """Take one step of a new run, and return the sideways speed of each character, by its id.
+
+    Return nothing if the scene has not asked for a player's input.
+    """
+    (run := _new_run(runner)).step(given)
+    rows = views.table_of(run.world, "characters")["body"]
+    heroes = views.bodies_in_rows(run.world, rows[rows > 0]) if run.key_use.has_players else ()
+    return {views.generation_of(hero): hero.velocity.x for hero in heroes}
+
+
+def _new_run(runner: Runner) -> Run:
+    """Return a separate run, which is built as the runner's own was."""
+    time = time_control_of(runner)
+    return Run(type(runner.scene), time.run.values, time.timeline.log.seed, Input(), time.timeline.log.saved)
+
+
 def _try_keys(runner: Runner) -> Bindings:
-    """Press each key at the start of a new run, which is built as the runner's own was.
+    """Press each key at the start of a new run.
 
     A key works a motor if it gives the same settings for two steps, and the old ones come back when it is released.
     """
-    scene, log = type(runner.scene), time_control_of(runner).timeline.log
     bindings: Bindings = {}
     run = None
-    for key in sorted({*KEYS, *keys_of(scene)} - {MOUSE, WHEEL}):
+    for key in sorted({*KEYS, *keys_of(type(runner.scene))} - {MOUSE, WHEEL}):
         if run is None:
-            run = Run(scene, time_control_of(runner).run.values, log.seed, Input(), log.saved)
+            run = _new_run(runner)
             idle = _motors_after(run)
         first, second, released = _motors_after(run, key), _motors_after(run, key), _motors_after(run)
         for id, motor in first.items():

@@ -65,6 +65,16 @@ class Bodies:
             node.properties |= {"script": self._scene.script("platform.gd")} | motion | center
         node.label(body.name, body.options)
 
+    def properties_for(self, body: Body, option: str) -> dict[str, float]:
+        """Return the properties that hold an option of a dynamic body, each with its factor on the option."""
+        if body.id in self._characters:
+            name = "floor_max_angle" if option == "max_slope" else option
+            is_carried = option in (*CARRIED[Character], "mass")
+            return {name: PIXELS if option in CHARACTER_LENGTHS else 1.0} if is_carried else {}
+        if option == "mass" and body.inertia:
+            return {"mass": 1.0, "inertia": body.inertia / body.options["mass"] * PIXELS**2}
+        return {{"drag": "linear_damp", "angular_drag": "angular_damp"}.get(option, option): 1.0}
+
     def _add_solids(self, node: Node, body: Body) -> None:
         """Add the shapes that collide. A body that is not dynamic gets a child for each material after its first."""
         parts: dict[str, tuple[Options, list[Shape]]] = {}
@@ -186,14 +196,16 @@ class Bodies:
         settings = {name: value for name, value in character.options.items() if name in CARRIED[Character]}
         settings |= {name: settings[name] * PIXELS for name in CHARACTER_LENGTHS}
         self._omissions.add("the pushes that bodies and joints give a character, in {}", body)
-        if body.id == self._player:
-            self._controls.add_character()
+        players, prefix = self._document.options.get("players", {}), ""
+        if is_played := body.id in (players or [self._player]):
+            prefix = self._controls.add_player(*players[body.id]) if players else self._controls.add_character()
         else:
-            self._omissions.add("the keys of {}: only one character is played", body)
+            self._omissions.add("the steering of {}: no key moves that character", body)
         slope = {"floor_max_angle": settings.pop("max_slope")}
         own = {
             "mass": body.options["mass"],
-            "is_played": body.id == self._player,
+            "is_played": is_played,
+            "action_prefix": prefix or None,
             "start_velocity": vector(body.velocity),
         }
         return slope | {"script": self._scene.script("character.gd")} | settings | own

@@ -1,5 +1,7 @@
 """The actions of a project's input map."""
 
+from collections.abc import Mapping
+
 from sandbox.document.formats.godot.syntax import Code
 from sandbox.document.schema import Options
 
@@ -16,6 +18,7 @@ KEYCODES = {
 MOUSE_BUTTONS = {"mouse": 1, "mouse_right": 2, "mouse_middle": 3, "mouse_back": 8, "mouse_forward": 9}
 STICK = {"left": (0, -1.0), "right": (0, 1.0), "up": (1, -1.0), "down": (1, 1.0)}
 """The axis of a gamepad's stick that stands for each arrow key, and its direction."""
+ANY_DEVICE = -1
 CHARACTER_KEYS = {"run_left": ("left", "a"), "run_right": ("right", "d"), "jump": ("space",), "drop": ("down", "s")}
 """The keys of each action that `character.gd` reads."""
 
@@ -25,6 +28,8 @@ class Controls:
 
     def __init__(self) -> None:
         self.actions: dict[str, tuple[str, ...]] = {}
+        self.gamepads: dict[str, tuple[int, str]] = {}
+        """For each action of one player: that player's gamepad, and the key that its control stands for."""
 
     def action_of(self, key: str) -> str:
         """Return the name of the action that one key triggers."""
@@ -32,23 +37,43 @@ class Controls:
         self.actions[name] = (key,)
         return name
 
-    def add_character(self) -> None:
+    def add_character(self) -> str:
+        """Add the actions of the only character that is played, and return the prefix of their names."""
         self.actions |= CHARACTER_KEYS
+        return ""
+
+    def add_player(self, number: int, half: Mapping[str, str]) -> str:
+        """Add the actions of one player's character, and return the prefix of their names.
+
+        `half` has the player's own key for each arrow key and for Space.
+        """
+        prefix = f"player_{number}_"
+        for action, (key, *_) in CHARACTER_KEYS.items():
+            self.actions[prefix + action] = (half[key],) if half else ()
+            self.gamepads[prefix + action] = number, key
+        return prefix
 
     def settings(self) -> Options:
         """Return the section `input` of the project's settings."""
-        events = {name: [event for key in keys for event in _events_of(key)] for name, keys in self.actions.items()}
-        return {name: {"deadzone": 0.2, "events": listed} for name, listed in events.items()}
+        return {name: {"deadzone": 0.2, "events": self._events_of(name)} for name in self.actions}
+
+    def _events_of(self, action: str) -> list[Code]:
+        keys = self.actions[action]
+        controls = [self.gamepads[action]] if action in self.gamepads else [(ANY_DEVICE, key) for key in keys]
+        return [*map(_key_event, keys), *(event for control in controls for event in _gamepad_events(*control))]
 
 
-def _events_of(key: str) -> list[Code]:
-    """Return the events that stand for a key. The arrow keys and Space also have a gamepad's stick and button."""
+def _key_event(key: str) -> Code:
     if key in MOUSE_BUTTONS:
-        return [Code(f'Object(InputEventMouseButton,"device":-1,"button_index":{MOUSE_BUTTONS[key]})')]
+        return Code(f'Object(InputEventMouseButton,"device":-1,"button_index":{MOUSE_BUTTONS[key]})')
     code = KEYCODES[key] + SPECIAL if key in KEYCODES else ord(key.upper())
-    events = [f'Object(InputEventKey,"device":-1,"physical_keycode":{code})']
+    return Code(f'Object(InputEventKey,"device":-1,"physical_keycode":{code})')
+
+
+def _gamepad_events(device: int, key: str) -> list[Code]:
+    """Return a gamepad's events that stand for a key. Only the arrow keys and Space have one."""
     if key in STICK:
-        events.append('Object(InputEventJoypadMotion,"device":-1,"axis":{},"axis_value":{})'.format(*STICK[key]))
-    if key == "space":
-        events.append('Object(InputEventJoypadButton,"device":-1,"button_index":0)')
-    return [Code(event) for event in events]
+        return [
+            Code('Object(InputEventJoypadMotion,"device":{},"axis":{},"axis_value":{})'.format(device, *STICK[key]))
+        ]
+    return [Code(f'Object(InputEventJoypadButton,"device":{device},"button_index":0)')] * (key == "space")

@@ -31,7 +31,7 @@ def script_properties(document: Document, joint: Joint, controls: Controls) -> O
     turn = angle_of(document.body(joint.b)) - options.get("ratio", 1) * angle_of(document.body(joint.a))
     is_angular = kind in ("hinge", "weld", "gear")
     # Each of these factors converts a coordinate to Godot's units. A torque has two lengths in it, and a force has one.
-    scale, motor_scale = -1.0 if is_angular else PIXELS, -1.0 if is_angular or kind == "wheel" else PIXELS
+    scale, motor_scale = -1.0 if is_angular else PIXELS, _motor_scale(joint)
     spring_scale = PIXELS**2 if is_angular else 1.0
 
     def motor(speed: float | None, maximum: float | None) -> tuple[float, float]:
@@ -69,6 +69,19 @@ def script_properties(document: Document, joint: Joint, controls: Controls) -> O
         ),
         "pulls_only": options.get("pulls_only") or None,
     }
+
+
+def motor_properties(joint: Joint, option: str) -> dict[str, float]:
+    """Return the variable that holds an option of a motor, with its factor on the option. Keys would override it."""
+    if is_plain(joint) or joint.options.get("key_motors"):
+        return {}
+    scale = _motor_scale(joint)
+    return {"motor_speed": scale} if option == "motor_speed" else {"max_motor_force": PIXELS**2 / abs(scale)}
+
+
+def _motor_scale(joint: Joint) -> float:
+    """Return the factor that converts the speed of a joint's motor to Godot's units."""
+    return -1.0 if joint.type in ("hinge", "weld", "gear", "wheel") else PIXELS
 
 
 def _scaled(value: float | None, factor: float) -> float | None:

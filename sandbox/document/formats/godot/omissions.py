@@ -32,7 +32,7 @@ _FRAMES = ("reference_angle", "angle", "translation", "axis", "ratio", "over_a",
 CARRIED: dict[type, tuple[str, ...]] = {
     Document: (
         *("scene", "time", "values", "world", "left_out", "view", "follow", "follow_offset", "follow_within"),
-        *("bodies", "joints", "fabrics", "markers", "ignored", "characters"),
+        *("bodies", "joints", "fabrics", "markers", "ignored", "characters", "players"),
     ),
     Body: (
         *("id", "name", "shapes", "sprite", "collides_with", *MOTION, *BODY_OPTIONS, "data", "enabled", "thruster"),

@@ -10,7 +10,7 @@ from typing import Any
 from sandbox.document.formats.godot.bodies import Bodies
 from sandbox.document.formats.godot.chains import with_steady_chains
 from sandbox.document.formats.godot.controls import Controls
-from sandbox.document.formats.godot.joints import is_plain, pin_properties, script_properties
+from sandbox.document.formats.godot.joints import is_plain, motor_properties, pin_properties, script_properties
 from sandbox.document.formats.godot.looks import Looks
 from sandbox.document.formats.godot.omissions import Omissions, carried_part
 from sandbox.document.formats.godot.rigid import made_rigid
@@ -26,7 +26,7 @@ from sandbox.document.formats.godot.syntax import (
     vector,
 )
 from sandbox.document.formats.godot.tiles import TileLayer, add_tiles
-from sandbox.document.formats.godot.tunables import Declared, tunables_script
+from sandbox.document.formats.godot.tunables import Assignment, Declared, Link, tunables_script
 from sandbox.document.schema import Body, Document, Joint, Options
 
 WINDOW = (1280, 720)
@@ -54,12 +54,16 @@ class Project:
 
 
 def project_of(
-    document: Document, colors: Mapping[str, Any], tunables: Mapping[str, Declared], art: Sequence[TileLayer]
+    document: Document,
+    colors: Mapping[str, Any],
+    tunables: Mapping[str, Declared],
+    links: Mapping[str, Sequence[Link]],
+    art: Sequence[TileLayer],
 ) -> Project:
     """Return the project for a captured document. Raise ValueError if a picture cannot be read.
 
     The document's options must have a `view`. `colors` has the theme's colours for the world, its `accent`, and
-    perhaps a `horizon`, to which the sky fades.
+    perhaps a `horizon`, to which the sky fades. `links` has the options that follow each tunable.
     """
     omissions = Omissions()
     writer = _Writer(
@@ -70,7 +74,8 @@ def project_of(
     texts = {f"scripts/{name}": (FILES / "scripts" / name).read_text("utf-8") for name in scene.scripts}
     if document.values:
         scene.root.add("Tunables", "Node", {"script": scene.script("tunables.gd")})
-        texts["scripts/tunables.gd"] = tunables_script(document.values, tunables)
+        setters = {name: [one for link in links[name] for one in writer.assignments_for(link)] for name in links}
+        texts["scripts/tunables.gd"] = tunables_script(document.values, tunables, setters)
     texts["main.tscn"], texts["project.godot"] = scene.text(), writer.settings()
     texts["README.md"] = _readme(document, writer.controls, writer.rate, left_out)
     return Project({path: text.encode() for path, text in texts.items()} | pictures, left_out)
@@ -184,6 +189,13 @@ class _Writer:
             limits |= {f"limit_{side}": round(place * PIXELS) for side, place in sides.items()}
         target.add("Camera", "Camera2D", properties | limits)
 
+    def assignments_for(self, link: Link) -> list[Assignment]:
+        """Return the properties of a node that hold a linked option. A thing that was left out has none."""
+        if (thing := self._document.things.get(link.key)) is None:
+            return []
+        factors = (motor_properties if isinstance(thing, Joint) else self._bodies.properties_for)(thing, link.option)
+        return [Assignment(self.nodes[link.key].path, name, link.factor * factor) for name, factor in factors.items()]
+
     def settings(self) -> str:
         """Return the text of `project.godot`."""
         x, y = self._document.world["gravity"]
@@ -221,7 +233,9 @@ class _Writer:
 
 
 def _readme(document: Document, controls: Controls, rate: int, left_out: list[str]) -> str:
-    keys = [f"- `{action}`: {_markdown(' or '.join(keys))}" for action, keys in controls.actions.items()]
+    gamepads = {action: [f"gamepad {number}"] for action, (number, _) in controls.gamepads.items()}
+    named = {action: " or ".join([*keys, *gamepads.get(action, ())]) for action, keys in controls.actions.items()}
+    keys = [f"- `{action}`: {_markdown(names)}" for action, names in named.items()]
     return (
         (FILES / "readme.md")
         .read_text("utf-8")

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sandbox.document.formats.godot.syntax import one_line, script_literal, unused
-from sandbox.document.schema import Options
+from sandbox.document.schema import Key, Options
 
 KEYWORDS = """
     and as assert await bool break breakpoint class class_name const continue elif else enum extends false float for
@@ -23,9 +23,35 @@ NODE_MEMBERS = """
 """The properties and signals of Godot's `Node`, which no variable of its script may be named after."""
 TYPES = {bool: "bool", int: "int", float: "float", str: "String"}
 HEADING = """extends Node
-## The scene's tunables, in the units that it gave them, for the rules that you write here.
-## The bodies and joints have these values built in, so changing one here does not change them.
+## The scene's tunables, in the units that it gave them. The bodies and joints start with these values.
+## A variable that has a setter passes a change on to them. The others are for the rules that you write here.
 """
+ASSIGN = """
+
+## Sets a property of one of the scene's nodes, unless that node is gone.
+func _assign(node_path: NodePath, node_property: StringName, value: float) -> void:
+\tif not is_node_ready():
+\t\tawait ready
+\tif get_parent().has_node(node_path):
+\t\tget_parent().get_node(node_path).set(node_property, value)"""
+MAX_ASSIGNMENTS = 100
+"""The most properties that one variable's setter assigns. A tunable that would need more gets no setter."""
+
+
+class Link(NamedTuple):
+    """An option of a thing, which is a tunable's value times a factor."""
+
+    key: Key
+    option: str
+    factor: float
+
+
+class Assignment(NamedTuple):
+    """A property of a node, which is a tunable's value times a factor."""
+
+    path: str
+    property: str
+    factor: float
 
 
 class Declared(Protocol):
@@ -37,12 +63,15 @@ class Declared(Protocol):
     choices: tuple[Any, ...]
 
 
-def tunables_script(values: Options, declarations: Mapping[str, Declared]) -> str:
+def tunables_script(
+    values: Options, declarations: Mapping[str, Declared], setters: Mapping[str, list[Assignment]]
+) -> str:
     """Return GDScript with a variable for each value. A name that GDScript would refuse is changed, and noted."""
-    taken, lines = dict.fromkeys((KEYWORDS + NODE_MEMBERS).split(), 1), [HEADING]
+    taken, lines = dict.fromkeys([*(KEYWORDS + NODE_MEMBERS).split(), "value"], 1), [HEADING]
     # The names that need no change are served first. Capitals go, as they could spell one of Godot's classes.
     stems = {name: _identifier(name) for name in values}
     names = {name: unused(stems[name], taken, "_") for name in sorted(values, key=lambda name: stems[name] != name)}
+    helpers: list[str] = []
     for name, value in values.items():
         declared = declarations.get(name)
         notes = [f'Named "{name}" in the scene.'] * (names[name] != name)
@@ -51,7 +80,16 @@ def tunables_script(values: Options, declarations: Mapping[str, Declared]) -> st
         lines += [f"## {one_line(' '.join(notes))}"] * bool(notes)
         kind = TYPES.get(type(value), "Variant")
         lines.append(f"{_annotation(value, declared)} var {names[name]}: {kind} = {script_literal(value)}")
-    return "\n".join(lines) + "\n"
+        if 0 < len(assignments := setters.get(name, [])) <= MAX_ASSIGNMENTS:
+            lines[-1] += f":\n\tset(value):\n\t\t{names[name]} = value"
+            lines += map(_statement, assignments)
+            helpers = [ASSIGN]
+    return "\n".join(lines + helpers) + "\n"
+
+
+def _statement(assignment: Assignment) -> str:
+    path, name, factor = map(script_literal, assignment)
+    return f"\t\t_assign({path}, {name}, value{'' if factor == '1.0' else f' * {factor}'})"
 
 
 def _identifier(name: str) -> str:

@@ -7,6 +7,7 @@ const BOUNCE_SPEED := 100.0  ## The speed below which a landing does not bounce,
 const MAX_PUSH := 30000.0  ## The most acceleration that the character gives another body, in px/s².
 
 @export var is_played := true  ## Whether the keys steer. If not, set `run` and `is_jump_held` from a script.
+@export var action_prefix := ""  ## What the names of the input actions start with, if there are several players.
 @export var run_speed := 600.0
 @export var time_to_speed := 0.12  ## The time from rest to `run_speed`, in seconds.
 @export var air_control := 0.6  ## The fraction of the running acceleration that is available in the air.
@@ -38,9 +39,9 @@ func _ready() -> void:
 
 func _physics_process(dt: float) -> void:
 	if is_played:
-		run = Input.get_axis("run_left", "run_right")
-		is_jump_held = Input.is_action_pressed("jump")
-		if Input.is_action_pressed("drop") and is_on_floor():
+		run = Input.get_axis(action_prefix + "run_left", action_prefix + "run_right")
+		is_jump_held = Input.is_action_pressed(action_prefix + "jump")
+		if Input.is_action_pressed(action_prefix + "drop") and is_on_floor():
 			_drop_through()
 	var gravity := 2.0 * jump_height / (time_to_apex * time_to_apex)
 	_coyote_left = coyote_time + dt / 2 if is_on_floor() else _coyote_left - dt
