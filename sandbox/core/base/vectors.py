@@ -6,7 +6,7 @@ helpers serve 2D and 3D alike.
 
 import math
 
-from sandbox.jit import Vec, Vec3, Vector, inline, is_3d, like, maximum, minimum, sqrt, vec
+from sandbox.jit import Mask, Vec, Vec3, Vector, WideVec, inline, is_3d, like, maximum, minimum, sqrt, vec, where
 from sandbox.jit.values import Number
 
 SMALL_ANGLE = 0.25
@@ -96,6 +96,12 @@ def lower_corner(a: Vector[Number], b: Vector[Number]) -> Vector[Number]:
 def upper_corner(a: Vector[Number], b: Vector[Number]) -> Vector[Number]:
     """Return the componentwise maximum of two vectors."""
     return like(vec(maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)), a)
+
+
+@inline
+def select(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
+    """Return the 2D vector `yes` in the lanes where the mask is true, and `no` in the others."""
+    return vec(where(mask, yes.x, no.x), where(mask, yes.y, no.y))
 
 
 @inline

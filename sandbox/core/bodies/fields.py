@@ -37,6 +37,15 @@ def apply_buoyancy(state: State, index: int, water: Field) -> None:
 
 
 @inline
+def has_fields(state: State) -> bool:
+    """Return True if the world has a force field. An unused row of the table does not count."""
+    any_field = False
+    for field in state.force_fields:
+        any_field |= field.kind != 0
+    return any_field
+
+
+@inline
 def quarter_turn(v: WideVec) -> WideVec:
     """Rotate a vector a quarter turn counter-clockwise. In 3D, rotate its horizontal part, as seen from above."""
     return like(vec(v.z, v.x * 0.0, -v.x), v) if is_3d(v) else like(perpendicular(v), v)
@@ -124,12 +133,10 @@ def apply_fields(state: State) -> None:
     The fields are sampled once a step, at the position that each body will have half way through the step. Sampling
     there lets an orbit keep its energy. Water needs a body's shape, and so goes through `apply_buoyancy`.
     """
-    motion, samples, any_field = state.motion, state.motion.field_samples, False
-    for field in state.force_fields:
-        any_field |= field.kind != 0
+    motion, samples = state.motion, state.motion.field_samples
     resize(samples, 1)
     block, time = samples[0], state.settings[0].time
-    for first in range(0, len(state.bodies) if any_field else 0, LANES):
+    for first in range(0, len(state.bodies) if has_fields(state) else 0, LANES):
         count = min(LANES, len(state.bodies) - first)
         clear(block)
         for slot in range(count):

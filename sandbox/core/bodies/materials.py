@@ -1,6 +1,15 @@
 """Surface options that a shape inherits from its body, unless the shape overrides them."""
 
-from sandbox.core.state.tables import OWN_ONE_WAY, OWN_SENSOR, OWN_SURFACE_SPEED, Body, Shape
+from sandbox.core.state.tables import (
+    OWN_FRICTION,
+    OWN_ONE_WAY,
+    OWN_RESTITUTION,
+    OWN_ROLLING_RESISTANCE,
+    OWN_SENSOR,
+    OWN_SURFACE_SPEED,
+    Body,
+    Shape,
+)
 from sandbox.jit import inline
 
 
@@ -12,6 +21,21 @@ def is_sensor(shape: Shape, body: Body) -> bool:
 @inline
 def is_one_way(shape: Shape, body: Body) -> bool:
     return shape.one_way if shape.overrides & OWN_ONE_WAY else body.one_way
+
+
+@inline
+def friction_of(shape: Shape, body: Body) -> float:
+    return shape.friction if shape.overrides & OWN_FRICTION else body.friction
+
+
+@inline
+def restitution_of(shape: Shape, body: Body) -> float:
+    return shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
+
+
+@inline
+def rolling_resistance_of(shape: Shape, body: Body) -> float:
+    return shape.rolling_resistance if shape.overrides & OWN_ROLLING_RESISTANCE else body.rolling_resistance
 
 
 @inline

@@ -9,6 +9,7 @@ import math
 
 from sandbox.core.base.union_find import find_root
 from sandbox.core.base.vectors import is_zero
+from sandbox.core.bodies.fields import has_fields
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.motion import SleepNode
 from sandbox.core.state.state import State, bodies_changed
@@ -56,9 +57,7 @@ def find_islands(state: State, in_step: bool) -> None:
     In a step, only the islands that are awake are found, from the step's own contacts.
     """
     contacts = state.narrow_phase.contacts if in_step else state.last_contacts
-    nodes, gravity, any_field = state.sleep.nodes, state.settings[0].gravity, False
-    for field in state.force_fields:
-        any_field |= field.kind != 0
+    nodes, gravity, any_field = state.sleep.nodes, state.settings[0].gravity, has_fields(state)
     for index, body in enumerate(state.bodies):
         node = nodes[index]
         node.parent, node.supported = index, body.ground_friction > 0.0

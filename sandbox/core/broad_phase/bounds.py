@@ -2,11 +2,18 @@
 
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import is_zero, length
-from sandbox.core.bodies.materials import is_one_way, is_sensor, surface_speed_of
+from sandbox.core.bodies.materials import (
+    friction_of,
+    is_one_way,
+    is_sensor,
+    restitution_of,
+    rolling_resistance_of,
+    surface_speed_of,
+)
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DYNAMIC, OWN_FRICTION, OWN_RESTITUTION, OWN_ROLLING_RESISTANCE, STATIC
+from sandbox.core.state.tables import DYNAMIC, STATIC
 from sandbox.jit import Vec, hook, inline, kernel, like, minimum, sqrt
 
 
@@ -30,12 +37,11 @@ def update_proxy(state: State, index: int) -> None:
     proxy.radius, proxy.inner_radius, proxy.body = shape.radius, shape.inner_radius, shape.body
     proxy.first_vertex, proxy.sides, proxy.is_box = shape.first_vertex, shape.sides, shape.is_box
     proxy.dynamic, proxy.static = body.kind == DYNAMIC, body.kind == STATIC
-    proxy.sqrt_friction = sqrt(shape.friction if shape.overrides & OWN_FRICTION else body.friction)
-    proxy.restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
+    proxy.sqrt_friction = sqrt(friction_of(shape, body))
+    proxy.restitution = restitution_of(shape, body)
     proxy.sensor, traits.one_way = is_sensor(shape, body), is_one_way(shape, body)
     traits.surface_speed = surface_speed_of(shape, body)
-    has_own_resistance = shape.overrides & OWN_ROLLING_RESISTANCE
-    traits.rolling_resistance = shape.rolling_resistance if has_own_resistance else body.rolling_resistance
+    traits.rolling_resistance = rolling_resistance_of(shape, body)
     traits.group, traits.fabric_id, traits.compound = body.group, body.fabric_id, body.compound
     offset = shape.centroid - like(pivot_of(body), shape.centroid)
     traits.max_extent = shape.outer_radius + length(offset)

@@ -49,6 +49,15 @@ def list_edit(state: State, body: int) -> None:
         all_bodies_changed(state)
 
 
+@inline
+def append_shapes(state: State, body: int) -> None:
+    """Append the shapes of a body to `state.edits.removed_shapes`."""
+    listed, shape = state.edits.removed_shapes, state.bodies[body].first_shape
+    while shape:
+        listed[push(listed)] = shape
+        shape = state.shapes[shape].next
+
+
 @kernel
 def list_dependents(state: State) -> None:
     """List the shapes and the contacts of the bodies in `state.edits.removed`."""
@@ -57,10 +66,7 @@ def list_dependents(state: State) -> None:
     resize(state.contact_lists.found, 0)
     for body in edits.removed:
         list_contacts_of(state, body)
-        shape = state.bodies[body].first_shape
-        while shape:
-            edits.removed_shapes[push(edits.removed_shapes)] = shape
-            shape = state.shapes[shape].next
+        append_shapes(state, body)
     sort_from(edits.removed_shapes, 0)
     sort_from(state.contact_lists.found, 0)
 
@@ -111,11 +117,8 @@ def detach_bodies(state: State) -> bool:
 @kernel
 def list_shapes(state: State, body: int) -> None:
     """Put the shapes of a body into `state.edits.removed_shapes`, in the order of the body's list."""
-    listed, shape = state.edits.removed_shapes, state.bodies[body].first_shape
-    resize(listed, 0)
-    while shape:
-        listed[push(listed)] = shape
-        shape = state.shapes[shape].next
+    resize(state.edits.removed_shapes, 0)
+    append_shapes(state, body)
 
 
 @kernel

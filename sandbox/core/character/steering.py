@@ -8,6 +8,7 @@ the caller applies that like any other edit.
 import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
+from sandbox.core.bodies.materials import friction_of, restitution_of
 from sandbox.core.character.box_casts import SKIN, Hit, advance, cast_box, no_hit
 from sandbox.core.character.ground import (
     SPEED_TOLERANCE,
@@ -24,7 +25,7 @@ from sandbox.core.character.ground import (
 )
 from sandbox.core.character.move_planning import no_move, plan_move
 from sandbox.core.state.dim2 import State2D
-from sandbox.core.state.tables import DYNAMIC, KINEMATIC, OWN_FRICTION, OWN_RESTITUTION, STATIC, Character
+from sandbox.core.state.tables import DYNAMIC, KINEMATIC, STATIC, Character
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, vec
 
 MAX_GROUND_ACCELERATION = 300.0
@@ -257,8 +258,7 @@ def highest_restitution(state: State2D, body: int) -> float:
     """Return the highest restitution of a body and of its shapes."""
     highest, shape = state.bodies[body].restitution, state.bodies[body].first_shape
     while shape:
-        if state.shapes[shape].overrides & OWN_RESTITUTION:
-            highest = maximum(state.shapes[shape].restitution, highest)
+        highest = maximum(restitution_of(state.shapes[shape], state.bodies[body]), highest)
         shape = state.shapes[shape].next
     return highest
 
@@ -301,8 +301,7 @@ def ground_acceleration(state: State2D, ground: Surface, speed: float, run: floa
     If the character `slips`, low friction weakens its legs in proportion. They must then also fight the part of its
     weight that friction does not hold on a slope.
     """
-    shape, gravity = state.shapes[ground.shape], gravity_on(state)
-    friction = shape.friction if shape.overrides & OWN_FRICTION else state.bodies[ground.body].friction
+    friction, gravity = friction_of(state.shapes[ground.shape], state.bodies[ground.body]), gravity_on(state)
     if not state.steering.character.slips or friction >= FULL_GRIP_FRICTION:
         return run_acceleration(state, speed, run, 1.0)
     downhill, held = dot(gravity, tangent_of(ground.normal)), friction * abs(dot(gravity, ground.normal))

@@ -18,6 +18,12 @@ MIN_DEEP_THRESHOLD = 0.004
 
 
 @inline
+def separation_of(contact: Contact, point: int) -> float:
+    """Return the separation of a contact's point 0 or 1 at the start of the step."""
+    return contact.second_separation if point else contact.separation
+
+
+@inline
 def depth_of(contact: Contact) -> float:
     """Return the overlap at a contact's deepest point. It is negative if the shapes are apart."""
     return -minimum(contact.separation, contact.second_separation + 1e30 * (contact.point_count != 2))

@@ -7,6 +7,7 @@ import math
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.contacts.axes import normal_axis, relative_motion
+from sandbox.core.contacts.depth import separation_of
 from sandbox.core.contacts.timing import bounce_threshold, may_hit, time_of_impact
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DURING, HIT, NOW, SENSOR, WAS, Contact
@@ -67,7 +68,7 @@ def ends_touching(state: State, contact: Contact) -> bool:
         return True
     nearest = math.inf
     for point in range(contact.point_count):
-        start = contact.second_separation if point else contact.separation
+        start = separation_of(contact, point)
         nearest = minimum(start + relative_motion(state.motion.delta_positions, normal_axis(contact, point)), nearest)
     return nearest < touch_distance(contact.touching)
 

@@ -7,7 +7,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot, manhattan_length
 from sandbox.core.contacts.axes import Axis, normal_axis, relative_motion
-from sandbox.core.contacts.depth import depth_of
+from sandbox.core.contacts.depth import depth_of, separation_of
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt
@@ -108,7 +108,7 @@ def time_of_impact(state: State, contact: Contact, threshold: float) -> tuple[fl
     start = maximum(state.motion.sweeps[contact.a].start_time, state.motion.sweeps[contact.b].start_time)
     earliest, closing, sideways = math.inf, 0.0, 0.0
     for point in range(contact.point_count):
-        axis, initial = normal_axis(contact, point), contact.second_separation if point else contact.separation
+        axis, initial = normal_axis(contact, point), separation_of(contact, point)
         separation, speed = separation_and_speed(state, axis, initial, start)
         separation = maximum(separation, 0.0)
         squared = speed * speed - 2.0 * separation * relative_motion(state.motion.velocity_increments, axis) / state.h

@@ -7,12 +7,22 @@ new position is tested, so no point tunnels.
 
 import math
 
-from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
-from sandbox.core.bodies.materials import is_one_way, is_sensor
+from sandbox.core.base.vectors import (
+    clamp,
+    dot,
+    length,
+    lower_corner,
+    perpendicular,
+    rotate,
+    rotation_of,
+    select,
+    upper_corner,
+)
+from sandbox.core.bodies.materials import friction_of, is_one_way, is_sensor, restitution_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.motion import PointBlock
 from sandbox.core.state.swarm import SwarmState2D, Wall
-from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC, Shape
+from sandbox.core.state.tables import STATIC, Shape
 from sandbox.core.swarm.forces import SKIN
 from sandbox.jit import (
     Lanes,
@@ -47,9 +57,9 @@ def add_wall(
     body, settings, index = state.bodies[shape.body], swarm.settings[0], push(swarm.walls)
     wall = swarm.walls[index]
     wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
-    restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
+    restitution = restitution_of(shape, body)
     wall.restitution = clamp(restitution, settings.restitution, 1.0)  # Nothing else would limit a point's speed.
-    wall.friction = sqrt((shape.friction if shape.overrides & OWN_FRICTION else body.friction) * settings.friction)
+    wall.friction = sqrt(friction_of(shape, body) * settings.friction)
     owner, last = shape.body << 32 | shape.part, len(swarm.clusters) - 1
     if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == MAX_CLUSTER_WALLS:
         cluster = swarm.clusters[push(swarm.clusters)]
@@ -112,12 +122,6 @@ def find_crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideV
         along = dot(origin + travel * (first / (first - last)), perpendicular(normal))
         crossed = crossed & (along >= -SKIN) & (along <= wall.length + SKIN)
     return crossed, normal, last
-
-
-@inline
-def select(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
-    """Return `yes` in the lanes where the mask is set, and `no` in the others."""
-    return vec(where(mask, yes.x, no.x), where(mask, yes.y, no.y))
 
 
 @inline

@@ -15,7 +15,7 @@ from sandbox.core.solver.coloring import COLORS, assign_range, make_palettes, mo
 from sandbox.core.state.solver import Batch
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
-from sandbox.core.thread_pool import parallel_for
+from sandbox.core.thread_pool import for_each_range, parallel_for
 from sandbox.jit import LANES, copy, expect, inline, kernel, lowest_bit, prefetch, push, resize
 from sandbox.jit.memory import CACHE_LINE
 
@@ -42,10 +42,13 @@ def prefetch_contacts(state: State, first: int) -> int:
 @inline
 def for_each_batch(state: State, task: Callable[[Any, int, int], None]) -> None:
     """Run `task(state, first, end)` over all batches: one wave after another, and each wave in parallel."""
-    first = 0
-    for end in state.coloring.wave_ends:
-        parallel_for(state, task, first, end, 1)
-        first = end
+    for_each_range(state, task, state.coloring.wave_ends, 1)
+
+
+@inline
+def is_in_block(contact: Contact) -> bool:
+    """Return True if the contact solver iterates a contact: it is on no fabric part, and its role is `IN_BLOCK`."""
+    return (contact.fabric_part | contact.role) == 0  # `IN_BLOCK` is 0, so one test serves for both.
 
 
 @kernel
@@ -60,7 +63,7 @@ def list_edges(state: State, first: int, end: int) -> None:
         for index in range(batch.first, batch.end):
             prefetch(state.narrow_phase.contacts, index + CONTACTS_AHEAD, 2)
             contact = state.narrow_phase.contacts[index]
-            points = 0 if contact.fabric_part | contact.role else contact.point_count << (contact.manifold > 0)
+            points = contact.point_count << (contact.manifold > 0) if is_in_block(contact) else 0
             # An edge is always written, and is kept only by moving an index. A branch would often be mispredicted.
             edge = state.coloring.edges[back - 1 if points == 2 else front]
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index

@@ -5,6 +5,7 @@ from sandbox.core.base.vectors import lower_corner, rotate, upper_corner
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
+from sandbox.core.dim2.collision.manifold import rotate_vertex
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
@@ -48,8 +49,7 @@ def update_bounds(state: State2D) -> None:
             arc = minimum(angle, 2.0) * traits.max_extent  # No rotation moves a vertex by more than a diameter.
             fast_rotating = angle > MAX_MARGIN_ROTATION
             for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
-                vertices[vertex].point = rotate(state.vertices[vertex].point, sweep.rotation)
-                vertices[vertex].normal = rotate(state.vertices[vertex].normal, sweep.rotation)
+                rotate_vertex(vertices[vertex], state.vertices[vertex], sweep.rotation)
         if any_carried and broad_phase.carry_marks[shape.body] == CARRIED:
             proxy.constrained = fast_rotating = True
         proxy.center, proxy.centroid_offset, proxy.fast_rotating = sweep.center + offset, offset, fast_rotating

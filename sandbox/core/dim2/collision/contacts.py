@@ -14,7 +14,13 @@ from sandbox.core.contacts.cache import find_cached, inherit_forces, match_cache
 from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
 from sandbox.core.dim2.collision.manifold import Manifold, flip_manifold, without_points
 from sandbox.core.dim2.collision.one_way import lets_through
-from sandbox.core.dim2.collision.sweeps import SweepResult, expected_sweep, relative_travel, start_time_of
+from sandbox.core.dim2.collision.sweeps import (
+    SweepResult,
+    expected_sweep,
+    relative_travel,
+    relative_velocity,
+    start_time_of,
+)
 from sandbox.core.state.collision import Pair, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Contact
@@ -63,7 +69,7 @@ def may_be_ghost(state: State2D, a: Proxy, b: Proxy, found: Manifold) -> bool:
     """Return True if two polygons meet head-on at little more than their corners, as in a ghost collision."""
     if a.sides == 0 or b.sides == 0 or abs(found.span) >= GHOST_TOLERANCE:
         return False
-    velocity = state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity
+    velocity = relative_velocity(state, a, b)
     return -dot(found.normal, velocity) > maximum(0.9 * length(velocity), GHOST_SPEED)
 
 

@@ -9,6 +9,7 @@ from sandbox.core.base.vectors import clamp, cross, dot, perpendicular, solve_sy
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, rank_of, set_shapes
 from sandbox.core.broad_phase.grid import query_box
 from sandbox.core.contacts.axes import inverse_effective_mass, normal_axis
+from sandbox.core.contacts.depth import separation_of
 from sandbox.core.contacts.timing import FLAT_SEPARATION, restitution_at, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
 from sandbox.core.continuous.impacts import apply_impulse_at, link_pair, next_pair
@@ -41,8 +42,7 @@ def stopping_impulses(k11: float, k12: float, k22: float, closing: Vec) -> Vec:
 @inline
 def separation_at(state: State2D, contact: Contact, point: int, time: float) -> float:
     """Return the separation that one point of a contact is expected to have at a time within the step."""
-    separation = contact.second_separation if point else contact.separation
-    return separation_and_speed(state, normal_axis(contact, point), separation, time)[0]
+    return separation_and_speed(state, normal_axis(contact, point), separation_of(contact, point), time)[0]
 
 
 @kernel

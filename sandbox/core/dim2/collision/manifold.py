@@ -10,7 +10,7 @@ All positions are relative to the centroid of the first shape, so they stay accu
 import math
 from typing import NamedTuple
 
-from sandbox.core.base.vectors import direction, dot, length, perpendicular
+from sandbox.core.base.vectors import direction, dot, length, perpendicular, rotate
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Vertex
@@ -49,6 +49,12 @@ def flip_manifold(found: Manifold, offset: Vec) -> Manifold:
 def without_points(found: Manifold) -> Manifold:
     """Return a copy of a manifold that makes no contact."""
     return Manifold(0, found.normal, found.point, found.separation, 0.0, 0.0)
+
+
+@inline
+def rotate_vertex(target: Vertex, source: Vertex, rotation: Vec) -> None:
+    """Make `target` a copy of a vertex and its edge's normal, rotated by a (cosine, sine) pair."""
+    target.point, target.normal = rotate(source.point, rotation), rotate(source.normal, rotation)
 
 
 @inline

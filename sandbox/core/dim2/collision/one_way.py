@@ -2,6 +2,7 @@
 
 from sandbox.core.base.vectors import dot, length, perpendicular, rotation_of
 from sandbox.core.dim2.collision.manifold import Manifold
+from sandbox.core.dim2.collision.sweeps import relative_velocity
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import kernel
@@ -30,6 +31,6 @@ def lets_through(state: State2D, platform: Proxy, other: Proxy, found: Manifold,
         if dot(state.broad_phase.rotated_vertices[edge].normal, found.normal) > 0.9999:
             return False
     # The contact is on a corner. That catches a shape that falls steeply, or a round one that barely dips below it.
-    velocity = state.motion.sweeps[other.body].velocity - state.motion.sweeps[platform.body].velocity
+    velocity = relative_velocity(state, platform, other)
     grazes = other.radius > 0.0 and other.radius * (1.0 - upward) < ONE_WAY_DEPTH
     return upward < MIN_CORNER_SINE or -dot(velocity, up) <= (0.0 if grazes else MIN_CORNER_SINE * length(velocity))

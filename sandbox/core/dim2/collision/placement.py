@@ -4,6 +4,7 @@ from sandbox.core.base.vectors import rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.dim2.collision.bounds import swept_box
+from sandbox.core.dim2.collision.manifold import rotate_vertex
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import kernel, vec
@@ -17,8 +18,7 @@ def place_shape(state: State2D, index: int, bounds: Bounds) -> None:
     update_proxy(state, index)
     rotation = vec(1.0, 0.0) if body.is_ball else rotation_of(body.angle)
     for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
-        vertices[vertex].point = rotate(state.vertices[vertex].point, rotation)
-        vertices[vertex].normal = rotate(state.vertices[vertex].normal, rotation)
+        rotate_vertex(vertices[vertex], state.vertices[vertex], rotation)
     offset = rotate(shape.centroid - pivot_of(body), rotation)
     proxy.center, proxy.centroid_offset = body.position + rotate(pivot_of(body), rotation) + offset, offset
     proxy.margin, proxy.fast_rotating = state.broad_phase.traits[index].margin, False

@@ -18,7 +18,7 @@ from sandbox.core.base.tolerances import (
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.continuous.effort import spend_effort
-from sandbox.core.dim2.collision.manifold import Manifold, collide_shapes, extent_along, without_points
+from sandbox.core.dim2.collision.manifold import Manifold, collide_shapes, extent_along, rotate_vertex, without_points
 from sandbox.core.state.collision import Pair, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, resize, sqrt, vec
@@ -115,8 +115,7 @@ def rotate_shape(state: State2D, spare: Proxy, proxy: Proxy, first_vertex: int, 
     spare.centroid_offset, spare.first_vertex = rotate(proxy.centroid_offset, rotation), first_vertex
     spare.center = proxy.center + (spare.centroid_offset - proxy.centroid_offset)
     for number in range(proxy.sides):
-        source, target = vertices[proxy.first_vertex + number], vertices[first_vertex + number]
-        target.point, target.normal = rotate(source.point, rotation), rotate(source.normal, rotation)
+        rotate_vertex(vertices[first_vertex + number], vertices[proxy.first_vertex + number], rotation)
 
 
 @inline

@@ -10,7 +10,7 @@ All positions are relative to the centroid of the first shape.
 from typing import Any, NamedTuple
 
 from sandbox.core.base.tolerances import GHOST_TOLERANCE
-from sandbox.core.base.vectors import clamp, cross, dot, length, perpendicular, rotate
+from sandbox.core.base.vectors import clamp, cross, dot, length, perpendicular, rotate, select
 from sandbox.core.dim2.collision.manifold import FACE_TOLERANCE
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Lanes, Mask, WideVec, any_lane, bits_of, gather, indices_where, inline, maximum, vec, where
@@ -38,14 +38,8 @@ class Boxes(NamedTuple):
 
 
 @inline
-def choose(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
-    """Return the vector `yes` in the lanes where the mask is true, and `no` in the others."""
-    return vec(where(mask, yes.x, no.x), where(mask, yes.y, no.y))
-
-
-@inline
-def choose_boxes(mask: Mask, yes: Boxes, no: Boxes) -> Boxes:
-    return Boxes(choose(mask, yes.axis, no.axis), choose(mask, yes.half_size, no.half_size))
+def select_boxes(mask: Mask, yes: Boxes, no: Boxes) -> Boxes:
+    return Boxes(select(mask, yes.axis, no.axis), select(mask, yes.half_size, no.half_size))
 
 
 @inline
@@ -67,8 +61,8 @@ def boxes_of(state: State2D, shapes: Any) -> Boxes:
 def facing(boxes: Boxes, keeps_axis: Mask, direction: WideVec) -> Boxes:
     """Describe boxes by the edge that faces a direction in their frame: one across their axis, or else one along it."""
     turned = Boxes(perpendicular(boxes.axis), vec(boxes.half_size.y, boxes.half_size.x))
-    axis, half_size = choose_boxes(keeps_axis, boxes, turned)
-    return Boxes(choose(where(keeps_axis, direction.x, direction.y) < 0.0, -axis, axis), half_size)
+    axis, half_size = select_boxes(keeps_axis, boxes, turned)
+    return Boxes(select(where(keeps_axis, direction.x, direction.y) < 0.0, -axis, axis), half_size)
 
 
 @inline
@@ -86,15 +80,15 @@ def collide_boxes(a: Boxes, b: Boxes, offset: WideVec) -> WideManifold:
     edge_a, separation_a = find_max_separation(a, b, offset)
     edge_b, separation_b = find_max_separation(b, a, -offset)
     flipped = separation_b > separation_a + FACE_TOLERANCE
-    normal, half_size = choose_boxes(flipped, edge_b, edge_a)
-    other, offset = choose_boxes(flipped, a, b), choose(flipped, -offset, offset)
+    normal, half_size = select_boxes(flipped, edge_b, edge_a)
+    other, offset = select_boxes(flipped, a, b), select(flipped, -offset, offset)
     inward = in_frame(other.axis, -normal)
     incident = facing(other, abs(inward.x) > abs(inward.y), inward)
 
     # In the frame of the reference edge, x is the height above the edge and y runs along it.
     middle = in_frame(normal, offset + incident.axis * incident.half_size.x)
     half_edge = in_frame(normal, perpendicular(incident.axis)) * incident.half_size.y
-    half_edge = choose(half_edge.x < 0.0, -half_edge, half_edge)
+    half_edge = select(half_edge.x < 0.0, -half_edge, half_edge)
     deep, slope = vec(middle.x - half_size.x, middle.y) - half_edge, half_edge.x / half_edge.y
     first, second = clamp(deep.y, -half_size.y, half_size.y), clamp(middle.y + half_edge.y, -half_size.y, half_size.y)
     first_height, second_height = deep.x + slope * (first - deep.y), deep.x + slope * (second - deep.y)
@@ -104,9 +98,9 @@ def collide_boxes(a: Boxes, b: Boxes, offset: WideVec) -> WideManifold:
     is_solved = (abs(second - first) >= GHOST_TOLERANCE) & (dot(from_corner, from_corner) >= limit * abs(limit))
     separation = where(is_solved, first_height, where(flipped, separation_b, separation_a))
     point = rotate(vec(half_size.x, first), normal)
-    point = choose(flipped, point + normal * first_height - offset, point)
+    point = select(flipped, point + normal * first_height - offset, point)
     span = where(flipped, first - second, second - first)
-    return WideManifold(bits_of(is_solved), choose(flipped, -normal, normal), point, separation, span, second_height)
+    return WideManifold(bits_of(is_solved), select(flipped, -normal, normal), point, separation, span, second_height)
 
 
 @inline
@@ -141,8 +135,8 @@ def collide_hulls(state: State2D, a: Any, b: Any, offset: WideVec) -> WideManifo
     points, is_face = collide_boxes_and_points(boxes, offset), b.is_box
     return WideManifold(
         (bits_of(is_face) & faces.solved) | (~bits_of(is_face) & points.solved),
-        choose(is_face, faces.normal, points.normal),
-        choose(is_face, faces.point, points.point),
+        select(is_face, faces.normal, points.normal),
+        select(is_face, faces.point, points.point),
         where(is_face, faces.separation, points.separation),
         where(is_face, faces.span, 0.0),
         faces.second_separation,

@@ -5,13 +5,13 @@ Each query has a shape of its own, the probe, which `state.queries` describes. A
 
 import math
 
-from sandbox.core.base.vectors import dot, length, rotate
+from sandbox.core.base.vectors import dot, length, manhattan_length
 from sandbox.core.broad_phase.edits import place_edited_bodies
 from sandbox.core.broad_phase.filters import query_accepts
 from sandbox.core.broad_phase.grid import query_box, query_level
 from sandbox.core.dim2.collision.bounds import swept_box
 from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
-from sandbox.core.dim2.collision.manifold import collide_shapes, collide_with_circle, edge_of
+from sandbox.core.dim2.collision.manifold import collide_shapes, collide_with_circle, edge_of, rotate_vertex
 from sandbox.core.state.collision import Cast, GridLevel, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, clear, inline, kernel, maximum, push, resize, sqrt, vec
@@ -32,8 +32,7 @@ def begin_query(state: State2D) -> None:
     first, queries, vertices = len(state.vertices), state.queries, state.broad_phase.rotated_vertices
     resize(vertices, first + len(queries.probe))
     for number, vertex in enumerate(queries.probe):
-        vertices[first + number].point = rotate(vertex.point, queries.probe_rotation)
-        vertices[first + number].normal = rotate(vertex.normal, queries.probe_rotation)
+        rotate_vertex(vertices[first + number], vertex, queries.probe_rotation)
     resize(state.narrow_phase.spare_proxies, 1)
     probe = state.narrow_phase.spare_proxies[0]
     clear(probe)
@@ -151,7 +150,7 @@ def cast_through_level(state: State2D, cast: Cast, level: GridLevel, is_ray: boo
     """Cast against the shapes of one grid level. It is searched in segments a few cells long, up to the closest hit."""
     broad_phase, queries, travel = state.broad_phase, state.queries, cast.end - cast.start
     probe, origin = state.narrow_phase.spare_proxies[0], cast.start if is_ray else vec(0.0, 0.0)
-    cells = (abs(travel.x) + abs(travel.y)) * level.cells_per_metre
+    cells = manhattan_length(travel) * level.cells_per_metre
     segments = int(cells / 4.0) + 1 if level.sorted and 4.0 * cells < level.count else 1
     for segment in range(segments):
         if segment > cast.fraction * segments:

@@ -12,12 +12,14 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
 from sandbox.core.contacts.axes import Axis, apply_impulse, inverse_effective_mass, normal_axis, relative_motion
+from sandbox.core.contacts.depth import separation_of
 from sandbox.core.contacts.timing import FLAT_SEPARATION, bounce_threshold, restitution_at
 from sandbox.core.dim2.collision.impacts import record_hit
 from sandbox.core.dim2.contact_axes import axis_of
 from sandbox.core.joints.bodies import load_velocities, store_velocities
 from sandbox.core.joints.passes import solve_directly
 from sandbox.core.joints.wedges import MAX_LEVERAGE
+from sandbox.core.solver.batches import is_in_block
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import LIMITED, Row
 from sandbox.core.state.motion import InverseMass, Motion
@@ -40,7 +42,7 @@ def list_jointed_bounces(state: State2D) -> None:
     resize(bounces, 0)
     for index in range(state.narrow_phase.first_awake, len(contacts) if len(state.joint_graph.islands) > 1 else 0):
         contact = contacts[index]
-        can_bounce = contact.point_count > 0 and contact.restitution > 0.0 and not contact.fabric_part | contact.role
+        can_bounce = contact.point_count > 0 and contact.restitution > 0.0 and is_in_block(contact)
         if can_bounce and (proxies[contact.shape_a].constrained or proxies[contact.shape_b].constrained):
             bounces[push(bounces)].contact = index
             for body in (contact.a, contact.b):
@@ -258,8 +260,7 @@ def resolve_bounce(state: State2D, bounce: JointedBounce, offset: float, time: f
 def time_to_impact(state: State2D, contact: Contact, point: int) -> tuple[float, float]:
     """Return a point's separation, and the time until it bounces, which is at most the length of a substep."""
     axis = normal_axis(contact, point)
-    base_separation = contact.second_separation if point else contact.separation
-    separation = maximum(base_separation + relative_motion(state.motion.delta_positions, axis), 0.0)
+    separation = maximum(separation_of(contact, point) + relative_motion(state.motion.delta_positions, axis), 0.0)
     closing = -relative_motion(state.motion.velocities, axis)
     bounces = separation < closing * state.h and closing > bounce_threshold(state, contact)
     return separation, separation / closing if bounces else state.h

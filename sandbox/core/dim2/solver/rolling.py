@@ -6,7 +6,7 @@ It is solved like friction. Its maximum is the normal impulse times the contact'
 from sandbox.core.base.vectors import clamp
 from sandbox.core.dim2.solver.contacts import apply_torques, gather_motions, scatter_motions
 from sandbox.core.state.dim2 import State2D
-from sandbox.jit import LANES, gather, kernel, maximum, push, resize
+from sandbox.jit import LANES, any_lane, gather, kernel, maximum, push, resize
 
 
 @kernel
@@ -15,10 +15,8 @@ def prepare_rolling(state: State2D) -> None:
     solver = state.contact_solver
     resize(solver.rolling_blocks, 0)
     for index in range(len(solver.point_blocks) if state.narrow_phase.any_rolling else 0):
-        contact, resists = gather(state.narrow_phase.contacts, solver.point_blocks[index].source), False
-        for slot in range(LANES):
-            resists |= contact.rolling_resistance[slot] > 0.0
-        if resists:
+        contact = gather(state.narrow_phase.contacts, solver.point_blocks[index].source)
+        if any_lane(contact.rolling_resistance > 0.0):
             rolling = solver.rolling_blocks[push(solver.rolling_blocks)]
             rolling.block, rolling.resistance = index, contact.rolling_resistance
             rolling.impulse = contact.rolling_torque * state.h

@@ -15,9 +15,10 @@ from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate,
 from sandbox.core.broad_phase.carried_bodies import WALL_MASS_RATIO, is_carried
 from sandbox.core.contacts.axes import Axis, apply_impulse, normal_axis, relative_motion
 from sandbox.core.dim2.collision.manifold import edge_of
-from sandbox.core.dim2.collision.sweeps import collide_at, expected_sweep, start_time_of
+from sandbox.core.dim2.collision.sweeps import angle_at, collide_at, expected_sweep, relative_velocity, start_time_of
 from sandbox.core.dim2.collision.tunneling import prevent_carried_tunneling
 from sandbox.core.dim2.solver.contact_blocks import update_block_masses, update_face_masses
+from sandbox.core.solver.batches import is_in_block
 from sandbox.core.state.collision import Pair, Proxy
 from sandbox.core.state.dim2 import RotatingFaceContact, State2D
 from sandbox.core.state.tables import Contact
@@ -35,8 +36,7 @@ At the default substep, this allows 150 rad/s.
 @inline
 def manifold_angle(state: State2D, pair: Pair, body: int) -> float:
     """Return the angle by which the narrow phase rotated a body to make the pair's manifold."""
-    sweep = expected_sweep(state, body)
-    return sweep.angle + sweep.spin * pair.rotated_at if pair.rotated_at > 0.0 else 0.0
+    return angle_at(expected_sweep(state, body), pair.rotated_at) if pair.rotated_at > 0.0 else 0.0
 
 
 @kernel
@@ -62,7 +62,7 @@ def rotates_too_far(state: State2D, wall: Proxy, other: Proxy, anchor: Vec) -> b
     if not (wall.constrained or masses[other.body].linear > WALL_MASS_RATIO * masses[wall.body].linear):
         return False
     angle = abs(state.motion.velocities[wall.body].angular) * state.dt
-    travel = length(state.motion.sweeps[other.body].velocity - state.motion.sweeps[wall.body].velocity) * state.dt
+    travel = length(relative_velocity(state, wall, other)) * state.dt
     return angle * (travel + 0.5 * angle * length(anchor)) > SWEEP_TOLERANCE
 
 
@@ -176,7 +176,7 @@ def prepare_rotating_faces(state: State2D) -> None:
     for index in state.narrow_phase.hit_candidates:
         pair = state.broad_phase.pairs[index]
         a, b, contact = proxies[pair.a], proxies[pair.b], state.narrow_phase.contacts[pair.contact]
-        if contact.point_count == 0 or contact.fabric_part | contact.role:
+        if contact.point_count == 0 or not is_in_block(contact):
             continue
         carried, on_a = has_carried_body(state, contact), a.sides > 0 and rotates_too_far(state, a, b, contact.anchor_a)
         if carried or on_a or (b.sides and rotates_too_far(state, b, a, contact.anchor_b)):
