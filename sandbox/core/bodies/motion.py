@@ -9,7 +9,7 @@ The bodies are visited in groups of consecutive rows, and a group of still bodie
 
 import math
 
-from sandbox.core.base.vectors import dot, length, manhattan_length, rotate, rotation_of
+from sandbox.core.base.vectors import length, manhattan_length
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.thread_pool import parallel_for
@@ -243,18 +243,6 @@ def commit_bodies(state: State) -> None:
     parallel_for(state, move_groups, 0, len(state.motion.moving_groups), GROUP_GRAIN)
     state.settings[0].time += state.dt
     state.broad_phase.steps_since_rebuild += 1
-
-
-@kernel
-def body_energy(state: State) -> float:
-    """Return the kinetic and gravitational energy of all dynamic bodies, in joules."""
-    total = 0.0
-    for body in state.bodies:
-        if body.kind == DYNAMIC:
-            center = body.position + like(rotate(body.local_center, rotation_of(body.angle)), body.position)
-            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.unit_inertia * abs(body.spin) * abs(body.spin))
-            total += body.mass * (kinetic - body.gravity_scale * dot(center, state.settings[0].gravity))
-    return total
 
 
 @kernel

@@ -1,15 +1,15 @@
-"""The rotation of 2D bodies: loading it at the start of a step, and writing it back at the end."""
+"""The rotation of 2D bodies, which is loaded at the start of a step and written back at the end, and their energy."""
 
 import math
 
 import numpy as np
 
-from sandbox.core.base.vectors import is_zero, manhattan_length, rotate, rotation_of
+from sandbox.core.base.vectors import dot, is_zero, manhattan_length, rotate, rotation_of
 from sandbox.core.bodies.hashing import mix
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC, Body
-from sandbox.jit import inline, maximum, vec
+from sandbox.jit import inline, kernel, maximum, vec
 
 
 @inline
@@ -78,3 +78,15 @@ def spin_rate(state: State2D, body: int) -> float:
 @inline
 def mix_rotation(state: State2D, digest: np.uint64, body: Body) -> np.uint64:
     return mix(mix(digest, body.angle), body.spin)
+
+
+@kernel
+def body_energy(state: State2D) -> float:
+    """Return the kinetic and gravitational energy of all dynamic bodies, in joules."""
+    total = 0.0
+    for body in state.bodies:
+        if body.kind == DYNAMIC:
+            center = body.position + rotate(body.local_center, rotation_of(body.angle))
+            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.unit_inertia * body.spin * body.spin)
+            total += body.mass * (kinetic - body.gravity_scale * dot(center, state.settings[0].gravity))
+    return total

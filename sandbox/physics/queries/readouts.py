@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.bodies.motion import body_energy
+from sandbox.core.dim2.bodies import body_energy
 from sandbox.core.dim2.queries.contact_points import list_contact_points
 from sandbox.core.dim3.bodies import solid_energy
 from sandbox.core.joints.measure import spring_energy
@@ -51,4 +51,7 @@ def energy(state: State) -> float:
     """Return the energy of the world's bodies and of its joints' springs, in joules."""
     if state.joints.column("by_frequency").any():
         refresh(state)
-    return (solid_energy(state) if isinstance(state, State3D) else body_energy(state)) + spring_energy(state)
+    if isinstance(state, State2D):
+        return body_energy(state) + spring_energy(state)
+    assert isinstance(state, State3D)
+    return solid_energy(state) + spring_energy(state)
