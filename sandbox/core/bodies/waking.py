@@ -71,7 +71,7 @@ def add_body_rows(state: State) -> None:
 
 
 @kernel
-def flip(state: State, index: int) -> None:
+def toggle_moving(state: State, index: int) -> None:
     """Record that a body has started or stopped moving, and note what that makes out of date."""
     moving, lists = state.motion.moving, state.contact_lists
     has_joints = state.joint_graph.nodes[index].count > 0
@@ -81,7 +81,7 @@ def flip(state: State, index: int) -> None:
         list_contacts_of(state, index)
         for number in lists.found:
             changes_partition |= not moving[state.last_contacts[number].a + state.last_contacts[number].b - index]
-    state.motion.flipped[push(state.motion.flipped)] = index
+    state.motion.toggled[push(state.motion.toggled)] = index
     moving[index] = not moving[index]
     if changes_partition:
         state.narrow_phase.steps_since_partition = 0
@@ -96,7 +96,7 @@ def check_body(state: State, index: int) -> None:
     if body.island and body.modified and not sleep.woken[body.island]:
         sleep.woken[body.island] = sleep.any_woken = sleep.newly_woken = True
     if is_moving(state, body) != state.motion.moving[index]:
-        flip(state, index)
+        toggle_moving(state, index)
 
 
 @kernel

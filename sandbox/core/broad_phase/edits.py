@@ -51,8 +51,8 @@ def list_edit(state: State, body: int) -> None:
 
 @inline
 def append_shapes(state: State, body: int) -> None:
-    """Append the shapes of a body to `state.edits.removed_shapes`."""
-    listed, shape = state.edits.removed_shapes, state.bodies[body].first_shape
+    """Append the shapes of a body to `state.edits.listed_shapes`."""
+    listed, shape = state.edits.listed_shapes, state.bodies[body].first_shape
     while shape:
         listed[push(listed)] = shape
         shape = state.shapes[shape].next
@@ -60,21 +60,21 @@ def append_shapes(state: State, body: int) -> None:
 
 @kernel
 def list_dependents(state: State) -> None:
-    """List the shapes and the contacts of the bodies in `state.edits.removed`."""
+    """List the shapes and the contacts of the bodies in `state.edits.listed_bodies`."""
     edits = state.edits
-    resize(edits.removed_shapes, 0)
+    resize(edits.listed_shapes, 0)
     resize(state.contact_lists.found, 0)
-    for body in edits.removed:
+    for body in edits.listed_bodies:
         list_contacts_of(state, body)
         append_shapes(state, body)
-    sort_from(edits.removed_shapes, 0)
+    sort_from(edits.listed_shapes, 0)
     sort_from(state.contact_lists.found, 0)
 
 
 @inline
 def release_shapes(state: State) -> None:
-    """Take the shapes in `state.edits.removed_shapes` out of the grid, and count their vertices as unused."""
-    for shape in state.edits.removed_shapes:
+    """Take the shapes in `state.edits.listed_shapes` out of the grid, and count their vertices as unused."""
+    for shape in state.edits.listed_shapes:
         leave_still(state, shape)
         state.settings[0].unused_vertices += state.shapes[shape].sides
         if shape < len(state.broad_phase.proxies):
@@ -83,9 +83,9 @@ def release_shapes(state: State) -> None:
 
 @kernel
 def detach_bodies(state: State) -> bool:
-    """Take the bodies in `state.edits.removed` out of the contacts and the grid, and wake what they touched.
+    """Take the bodies in `state.edits.listed_bodies` out of the contacts and the grid, and wake what they touched.
 
-    Their shapes are left in `removed_shapes` for the caller to free, and their ended touches in `ended`. Return True
+    Their shapes are left in `listed_shapes` for the caller to free, and their ended touches in `ended`. Return True
     if any of the bodies may have a joint or belong to a fabric.
     """
     edits, lists = state.edits, state.contact_lists
@@ -108,7 +108,7 @@ def detach_bodies(state: State) -> bool:
     release_shapes(state)
     graph = state.joint_graph
     is_joined = len(state.joints) > 1 and not graph.is_current
-    for body in edits.removed:
+    for body in edits.listed_bodies:
         list_edit(state, body)
         is_joined |= state.bodies[body].fabric_id != 0 or (body < len(graph.nodes) and graph.nodes[body].count > 0)
     return is_joined
@@ -116,21 +116,21 @@ def detach_bodies(state: State) -> bool:
 
 @kernel
 def list_shapes(state: State, body: int) -> None:
-    """Put the shapes of a body into `state.edits.removed_shapes`, in the order of the body's list."""
-    resize(state.edits.removed_shapes, 0)
+    """Put the shapes of a body into `state.edits.listed_shapes`, in the order of the body's list."""
+    resize(state.edits.listed_shapes, 0)
     append_shapes(state, body)
 
 
 @kernel
 def detach_shapes(state: State, body: int) -> None:
-    """Take some shapes of a body, those in `state.edits.removed_shapes`, out of the grid. The caller frees them.
+    """Take some shapes of a body, those in `state.edits.listed_shapes`, out of the grid. The caller frees them.
 
     Their contacts stay as they are, and are listed in `state.contact_lists.found`.
     """
     found, count = state.contact_lists.found, 0
     resize(found, 0)
     list_contacts_of(state, body)
-    for shape in state.edits.removed_shapes:  # Nothing runs out of room from here on, so nothing is done twice.
+    for shape in state.edits.listed_shapes:  # Nothing runs out of room from here on, so nothing is done twice.
         state.shapes[shape].body = 0
     for index in found:
         contact = state.last_contacts[index]
@@ -143,14 +143,14 @@ def detach_shapes(state: State, body: int) -> None:
 
 @kernel
 def attach_shapes(state: State) -> None:
-    """Place the new shapes in `state.edits.removed_shapes`, without making their body count as edited.
+    """Place the new shapes in `state.edits.listed_shapes`, without making their body count as edited.
 
     What rests on the rest of a still body then stays asleep, and the rest of its shapes stay in the grid.
     """
     grid, still = state.broad_phase, state.broad_phase.still
     add_body_rows(state)
     resize_for_shapes(state)
-    for shape in state.edits.removed_shapes:
+    for shape in state.edits.listed_shapes:
         leave_still(state, shape)  # An earlier try, which ran out of room, may have entered it.
         place_shape(state, shape, still.bounds[shape])
         if not state.motion.moving[state.shapes[shape].body]:

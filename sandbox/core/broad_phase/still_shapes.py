@@ -26,7 +26,7 @@ def load_stopped_bodies(state: State) -> None:
     """Fill the rows of `state.motion` for each body that has just stopped. They are then kept as they are."""
     if state.broad_phase.still_is_current:
         state.broad_phase.still_is_current = False  # Otherwise `load_bodies` would skip a still body.
-        for body in state.motion.flipped:
+        for body in state.motion.toggled:
             if not state.motion.moving[body]:
                 load_bodies(state, body, body + 1)
         state.broad_phase.still_is_current = True
@@ -39,7 +39,7 @@ def update_still_shapes(state: State) -> None:
     resize_for_shapes(state)
     if not grid.still_is_current:
         place_all(state)
-    for body in state.motion.flipped:
+    for body in state.motion.toggled:
         shape = state.bodies[body].first_shape
         while shape:
             leave_still(state, shape)
@@ -48,7 +48,7 @@ def update_still_shapes(state: State) -> None:
                 still.recent[push(still.recent)] = shape
                 enter_still(state, shape)
             shape = state.shapes[shape].next
-    resize(state.motion.flipped, 0)
+    resize(state.motion.toggled, 0)
     if max(still.changes - MIN_CHANGES, 0) ** 2 > CHANGES_SQUARED_PER_SHAPE * still.count:
         still.is_settled = False
     if not (still.is_settled and still.recent_are_current):
@@ -112,7 +112,7 @@ def place_all(state: State) -> None:
         if shape.body and not state.motion.moving[shape.body]:
             place_shape(state, index, still.bounds[index])
             enter_still(state, index)
-    resize(state.motion.flipped, 0)
+    resize(state.motion.toggled, 0)
     still.is_settled, still.whole.is_still, grid.still_is_current = False, False, True
 
 

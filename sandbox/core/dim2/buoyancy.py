@@ -42,7 +42,7 @@ def submerged_triangle(start: Vec, end: Vec) -> tuple[float, Vec]:
 def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
     """Return the submerged area of a shape, and its first moment. Each end of a capsule counts as half of a circle.
 
-    A rounded corner of a polygon counts as its chord, and the share of a circle that lies beyond that chord.
+    A rounded corner of a polygon counts as its chord, and the fraction of a circle that lies beyond that chord.
     """
     if shape.sides == 0:
         return submerged_circle(center, shape.radius)
@@ -56,13 +56,13 @@ def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) ->
         part = submerged_triangle(start + rounding, end + rounding)
         area, moment = area + part[0], moment + part[1]
         if shape.radius > 0.0:
-            onward, share = -rounding, 0.5
+            onward, fraction = -rounding, 0.5
             if shape.sides > 2:
                 sine, cosine = cross(vertex.normal, next_vertex.normal), dot(vertex.normal, next_vertex.normal)
                 onward = rotate(next_vertex.normal, rotation) * shape.radius
-                share = (math.atan2(sine, cosine) - sine) / math.tau
+                fraction = (math.atan2(sine, cosine) - sine) / math.tau
             across, cap = submerged_triangle(end + rounding, end + onward), submerged_circle(end, shape.radius)
-            area, moment = area + across[0] + share * cap[0], moment + across[1] + cap[1] * share
+            area, moment = area + across[0] + fraction * cap[0], moment + across[1] + cap[1] * fraction
     return area, moment
 
 

@@ -143,7 +143,7 @@ def load_particles(state: State, first: int, end: int) -> None:
 
 
 @inline
-def share(state: State, body: int) -> None:
+def mark_shared(state: State, body: int) -> None:
     """Mark the block of a body as shared, if the body is a particle that constraints can move."""
     slots = state.fabric.particle_slots
     if body < len(slots) and slots[body] >= 0:
@@ -154,18 +154,18 @@ def share(state: State, body: int) -> None:
 def share_touched_particles(state: State) -> None:
     """Mark the blocks of the particles that have a contact or ground friction, are grabbed or are carried."""
     for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
-        share(state, state.narrow_phase.contacts[index].a)
-        share(state, state.narrow_phase.contacts[index].b)
+        mark_shared(state, state.narrow_phase.contacts[index].a)
+        mark_shared(state, state.narrow_phase.contacts[index].b)
     for point in state.direct_contacts.on_links:
-        share(state, point.b)
-        share(state, point.c)
+        mark_shared(state, point.b)
+        mark_shared(state, point.c)
     for contact in state.motion.ground_contacts:
-        share(state, contact.body)
+        mark_shared(state, contact.body)
     for grab in state.grabs:
-        share(state, grab.body)
+        mark_shared(state, grab.body)
     for body, mark in enumerate(state.broad_phase.carry_marks):
         if mark == CARRIED:
-            share(state, body)
+            mark_shared(state, body)
 
 
 @kernel

@@ -205,9 +205,9 @@ class Edits(Struct):
     bodies: Rows[Int32]  # A body may be listed more than once.
     placed: int  # The number of `bodies` that a query has put into a level of their own, the last.
     entries: Rows[Int32]  # For each shape, its row of `BroadPhase.entries` if it is in that level.
-    removed: Rows[Int32]  # The bodies that are about to be removed.
-    removed_shapes: Rows[Int32]  # Their shapes.
-    ended: Rows[Event]  # An event for each of their contacts that was touching.
+    listed_bodies: Rows[Int32]  # The bodies that are about to be removed or disabled.
+    listed_shapes: Rows[Int32]  # The shapes of those bodies, or the shapes that one body has, gains or loses.
+    ended: Rows[Event]  # An event for each contact of `listed_bodies` that was touching.
 
 
 class Impact(Record):

@@ -72,7 +72,7 @@ class MotionState(Struct):
     moving: Rows[bool]  # False for a still body.
     moving_is_current: bool  # `moving` is up to date. `bodies_changed` clears this.
     any_unlisted_edit: bool  # A still body may have been edited without being listed in `state.edits`.
-    flipped: Rows[Int32]  # The bodies that have started or stopped moving since the grid was built.
+    toggled: Rows[Int32]  # The bodies that have started or stopped moving since the grid was built.
     moving_groups: Rows[Int32]  # The groups of consecutive bodies in which some body may move. See `bodies.motion`.
     integrated_groups: Rows[Int32]  # Those of `moving_groups` that the solver for cloth does not integrate itself.
     sweeps: Rows[Sweep]

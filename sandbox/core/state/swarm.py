@@ -88,7 +88,7 @@ class TreePoint(Record):
 
     position: Vec32
     mass: Float32
-    point: Int32  # The index of the point in the swarm.
+    source: Int32  # The index of the point in the swarm.
 
 
 class Cell(Record):

@@ -20,12 +20,12 @@ MAX_DEPTH = 24
 @kernel
 def partition(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> int:
     """Move the points of a range that lie below `middle` along an axis to its front. Return where the rest start."""
-    stars = swarm.tree_points
+    points = swarm.tree_points
     for index in range(first, end):
-        star, front = stars[index], stars[first]
-        if dot(star.position, axis) < middle:
-            star.position, front.position = front.position, star.position
-            star.mass, front.mass, star.point, front.point = front.mass, star.mass, front.point, star.point
+        point, front = points[index], points[first]
+        if dot(point.position, axis) < middle:
+            point.position, front.position = front.position, point.position
+            point.mass, front.mass, point.source, front.source = front.mass, point.mass, front.source, point.source
             first += 1
     return first
 
@@ -47,10 +47,8 @@ def build_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, d
     """Append the cell that holds a range of points, followed by all its descendants."""
     cell, mass, moment, half = swarm.cells[push(swarm.cells)], 0.0, low * 0.0, 0.5 * side
     for index in range(first, end):
-        mass, moment = (
-            mass + swarm.tree_points[index].mass,
-            moment + swarm.tree_points[index].position * swarm.tree_points[index].mass,
-        )
+        point = swarm.tree_points[index]
+        mass, moment = mass + point.mass, moment + point.position * point.mass
     cell.center, cell.mass, cell.low, cell.side = moment / mass, mass, low, side
     if end - first > 1 and depth < MAX_DEPTH:
         cell.opening_size = side
@@ -66,10 +64,10 @@ def build_tree(swarm: SwarmState) -> None:
     resize(swarm.tree_points, settings.end - settings.first)
     resize(swarm.cells, 2 * len(swarm.tree_points))  # Reserving room saves many small reallocations.
     resize(swarm.cells, 0)
-    for index, star in enumerate(swarm.tree_points):
-        star.point = settings.first + index
-        star.position, star.mass = lane(swarm.trial, star.point).position, abs(swarm.masses[star.point])
-        low, high = lower_corner(star.position, low), upper_corner(star.position, high)
+    for index, point in enumerate(swarm.tree_points):
+        point.source = settings.first + index
+        point.position, point.mass = lane(swarm.trial, point.source).position, abs(swarm.masses[point.source])
+        low, high = lower_corner(point.position, low), upper_corner(point.position, high)
     if len(swarm.tree_points):
         build_cell(swarm, 0, len(swarm.tree_points), low, longest_side(high - low), 0)
 
@@ -96,12 +94,11 @@ def add_mutual_gravity(swarm: SwarmState) -> None:
     """Add to `swarm.accelerations` the acceleration that each point gets from the gravity of the other points."""
     build_tree(swarm)
     resize(swarm.scratch_blocks, 1)
-    stars = swarm.tree_points
-    for first in range(0, len(stars), LANES):
+    points = swarm.tree_points
+    for first in range(0, len(points), LANES):
         for slot in range(LANES):
-            lane(swarm.scratch_blocks, slot).position = stars[min(first + slot, len(stars) - 1)].position
+            lane(swarm.scratch_blocks, slot).position = points[min(first + slot, len(points) - 1)].position
         traverse(swarm)
-        for slot in range(min(LANES, len(stars) - first)):
-            lane(swarm.accelerations, stars[first + slot].point).acceleration += lane(
-                swarm.scratch_blocks, slot
-            ).velocity
+        for slot in range(min(LANES, len(points) - first)):
+            acceleration = lane(swarm.scratch_blocks, slot).velocity
+            lane(swarm.accelerations, points[first + slot].source).acceleration += acceleration

@@ -103,7 +103,7 @@ def _disable_many(state: State, rows: IndexArray) -> None:
         if column("fabric_id")[rows].any():
             raise ValueError(FABRIC_STAYS_ENABLED)
         _detach(state, rows)
-        state.shapes.column("body")[state.edits.removed_shapes.array] = 0
+        state.shapes.column("body")[state.edits.listed_shapes.array] = 0
         column("disabled_kind")[rows], column("kind")[rows], column("island")[rows] = column("kind")[rows], EMPTY, 0
         mark_modified(state, rows)
 

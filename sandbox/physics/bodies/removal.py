@@ -17,7 +17,7 @@ from sandbox.physics.bodies.shapes.shape_rows import compact_vertices
 def remove_body(state: State, row: int) -> None:
     """Remove one living body, as `remove_bodies` does. The cost does not depend on the size of the world."""
     _detach(state, row)
-    shapes = state.edits.removed_shapes
+    shapes = state.edits.listed_shapes
     for shape in shapes.cells.value[: len(shapes)][::-1]:
         state.shapes.remove_one(shape)
     if sprite := state.bodies.cells.sprite[row]:
@@ -31,7 +31,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
     rows = np.unique(rows)
     _detach(state, rows)
-    state.shapes.remove(state.edits.removed_shapes.array.astype(np.intp))
+    state.shapes.remove(state.edits.listed_shapes.array.astype(np.intp))
     sprites = state.bodies.column("sprite")[rows].astype(np.intp)
     state.sprites.remove(np.sort(sprites[sprites > 0]))
     save_tags(state, rows)
@@ -42,9 +42,9 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
 def end_contacts(state: State, rows: int | IndexArray) -> bool:
     """End the contacts of some bodies, take them out of the grid, and wake what they touched.
 
-    Their shapes are then listed in `state.edits.removed_shapes`. Return True if any may have a joint or a face.
+    Their shapes are then listed in `state.edits.listed_shapes`. Return True if any may have a joint or a face.
     """
-    listed = state.edits.removed
+    listed = state.edits.listed_bodies
     if isinstance(rows, np.ndarray):
         listed.resize(len(rows))
         listed.array[:] = rows

@@ -74,14 +74,14 @@ def collide_groups(state: State2D, first: int, end: int) -> None:
     shift = state.narrow_phase.first_awake - 1
     for group in range(first, end):
         leftovers, shift = collide_group(state, 1 + group * LANES, shift, thresholds)
-        if leftovers.unsolved | leftovers.suspect:
+        if leftovers.unsolved | leftovers.needs_check:
             shift = finish_group(state, 1 + group * LANES, leftovers, shift, thresholds)
 
 
 @kernel
 def finish_group(state: State2D, first: int, leftovers: Leftovers, shift: int, thresholds: Thresholds) -> int:
     """Collide and flag, one at a time, the pairs that `collide_group` has left. Return the new `shift`."""
-    for slot in each_bit(leftovers.unsolved | leftovers.suspect):
+    for slot in each_bit(leftovers.unsolved | leftovers.needs_check):
         pair = state.broad_phase.pairs[first + slot]
         a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
         if leftovers.unsolved >> slot & 1:

@@ -59,7 +59,7 @@ class Leftovers(NamedTuple):
 
     unsolved: int  # The pair has not been collided.
     fast: int  # The pair may be fast enough for `flag_by_speed`.
-    suspect: int  # The pair has a contact that may be deep, or may be a hit.
+    needs_check: int  # The pair has a contact that may be deep, or may be a hit.
 
 
 @inline
@@ -175,5 +175,5 @@ def collide_group(state: State2D, first: int, shift: int, thresholds: Thresholds
     if present & (filtered | serial | bouncy):
         ordinary &= ~filter_pairs(state, first, present & (filtered | serial | bouncy), made)
     unloaded, shift = inherit_from_cache(state, first, made & ordinary, faces, shift)
-    suspect = made & ordinary & (fast | deep | (hitting & (unloaded | bouncy)))
-    return Leftovers(ordinary & ~(simple & (final | apart)), fast, suspect), shift
+    needs_check = made & ordinary & (fast | deep | (hitting & (unloaded | bouncy)))
+    return Leftovers(ordinary & ~(simple & (final | apart)), fast, needs_check), shift

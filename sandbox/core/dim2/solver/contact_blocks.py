@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot
 from sandbox.core.contacts.events import TOUCH_RELEASE
-from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
+from sandbox.core.dim2.solver.contacts import BLOCKS_AHEAD, FACE_LINES, POINT_LINES, along_normal, gather_motions
 from sandbox.core.solver.batches import (
     BATCH_SIZE,
     face_blocks_of,
@@ -161,7 +161,7 @@ def pack_points(state: State2D, batch: Batch, ahead: int) -> int:
     blocks, sources = state.contact_solver.point_blocks, state.contact_solver.point_sources
     fill_sources(state, sources, point_blocks_of(batch), batch.first, batch.end_point_edge)
     for index in point_blocks_of(batch):
-        prefetch(blocks, index + 3, POINT_LINES)
+        prefetch(blocks, index + BLOCKS_AHEAD, POINT_LINES)
         ahead, blocks[index].source = prefetch_contacts(state, ahead), sources[index].contacts
         load_block(state, blocks[index], gather(state.narrow_phase.contacts, blocks[index].source), state.h)
         update_block_masses(state, blocks[index])
@@ -175,7 +175,7 @@ def pack_faces(state: State2D, batch: Batch, ahead: int) -> None:
     blocks, sources = state.contact_solver.face_blocks, state.contact_solver.face_sources
     fill_sources(state, sources, face_blocks_of(batch), batch.first_face_edge, batch.end)
     for index in face_blocks_of(batch):
-        prefetch(blocks, index + 3, FACE_LINES)
+        prefetch(blocks, index + BLOCKS_AHEAD, FACE_LINES)
         face = blocks[index]
         ahead, face.shared.source = prefetch_contacts(state, ahead), sources[index].contacts
         contact = gather(state.narrow_phase.contacts, face.shared.source)
@@ -265,11 +265,11 @@ def store_batches(state: State2D, first: int, end: int) -> None:
         batch = state.coloring.batches[number]
         count, ahead = batch.first, prefetch_batch(state, number, first)
         for index in point_blocks_of(batch):
-            prefetch(points, index + 3, POINT_LINES)
+            prefetch(points, index + BLOCKS_AHEAD, POINT_LINES)
             block, ahead = points[index], prefetch_contacts(state, ahead)
             count = store_block(state, block, block.total_impulse * 0.0, block.first.separation, count)
         for index in face_blocks_of(batch):
-            prefetch(faces, index + 3, FACE_LINES)
+            prefetch(faces, index + BLOCKS_AHEAD, FACE_LINES)
             ahead = prefetch_contacts(state, ahead)
             block, second = faces[index].shared, faces[index].second
             count = store_block(state, block, second.impulse, minimum(block.first.separation, second.separation), count)

@@ -20,6 +20,8 @@ from sandbox.jit.memory import CACHE_LINE
 
 POINT_LINES, FACE_LINES = (-(-block.dtype.itemsize // CACHE_LINE) for block in (ContactBlock, FaceBlock))
 """The number of cache lines to prefetch for a point block, and for a face block."""
+BLOCKS_AHEAD = 3
+"""The number of blocks by which a prefetch runs ahead of a pass."""
 
 
 class Motions(NamedTuple):
@@ -129,7 +131,7 @@ def solve_points(this: Pass, solver: ContactSolver2D, batch: Batch) -> None:
     """
     blocks, central = solver.point_blocks, solver.central
     for index in point_blocks_of(batch):
-        prefetch(blocks, index + 3, POINT_LINES)
+        prefetch(blocks, index + BLOCKS_AHEAD, POINT_LINES)
         if central[index]:
             solve_point(this, blocks[index], True)
         else:
@@ -197,7 +199,7 @@ def solve_faces(this: Pass, solver: ContactSolver2D, batch: Batch) -> None:
     while first < face_blocks_of(batch).stop:
         end, started = solver.face_color_ends[first], start_face(this, blocks[first])
         for index in range(first + 1, end):
-            prefetch(blocks, index + 3, FACE_LINES)
+            prefetch(blocks, index + BLOCKS_AHEAD, FACE_LINES)
             following = start_face(this, blocks[index])
             finish_face(this, blocks[index - 1], started)
             started = following
@@ -232,13 +234,13 @@ def warm_start_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
         batch = state.coloring.batches[number]
         for index in point_blocks_of(batch):
-            prefetch(solver.point_blocks, index + 3, POINT_LINES)
+            prefetch(solver.point_blocks, index + BLOCKS_AHEAD, POINT_LINES)
             block = solver.point_blocks[index]
             motions = apply_normal_torque(block, gather_motions(velocities, block), block.first, block.first.impulse)
             motions = apply_impulses(block, motions, block.first.impulse, block.friction_impulse)
             scatter_motions(velocities, block, motions)
         for index in face_blocks_of(batch):
-            prefetch(solver.face_blocks, index + 3, FACE_LINES)
+            prefetch(solver.face_blocks, index + BLOCKS_AHEAD, FACE_LINES)
             block, second = solver.face_blocks[index].shared, solver.face_blocks[index].second
             motions = apply_normal_torque(block, gather_motions(velocities, block), block.first, block.first.impulse)
             motions = apply_normal_torque(block, motions, second, second.impulse)

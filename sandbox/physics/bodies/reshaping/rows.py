@@ -34,7 +34,7 @@ class Orphans(NamedTuple):
 def shape_rows_of(state: State, body: int) -> IndexArray:
     """Return the rows of a body's shapes, in the order of its shapes and of their hulls."""
     state.retry(edits.list_shapes, state, body)
-    return state.edits.removed_shapes.array.astype(np.intp)
+    return state.edits.listed_shapes.array.astype(np.intp)
 
 
 def remove_rows(state: State, body: int, rows: IndexArray) -> Orphans | None:
@@ -124,5 +124,5 @@ def _are_sensors(state: State, body: int, rows: IndexArray) -> NDArray[np.bool_]
 
 
 def _list_for_kernel(state: State, rows: IndexArray) -> None:
-    state.edits.removed_shapes.resize(len(rows))
-    state.edits.removed_shapes.array[:] = rows
+    state.edits.listed_shapes.resize(len(rows))
+    state.edits.listed_shapes.array[:] = rows
