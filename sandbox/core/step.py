@@ -30,9 +30,12 @@ from sandbox.jit import bind_hooks, copy, inline, kernel, resize
 bind_hooks(hooks2d.HOOKS)
 bind_hooks(hooks3d.HOOKS)
 SINGLE_BREAKS = 3
-"""Times in a step that only an island's most overloaded joint breaks, which may relieve the rest."""
+"""The number of rounds of a step in which only an island's most overloaded joint breaks, which may relieve the rest."""
 BREAK_ROUNDS = 6
-"""Most times that a step is solved again without its broken joints, so that they do not stop what broke them."""
+"""The maximum number of times that a step is solved again without its broken joints.
+
+Solving again keeps those joints from stopping what broke them.
+"""
 
 
 def step(state: State) -> int:

@@ -41,7 +41,8 @@ def collide(state: State2D) -> bool:
     update_contacts(state)
     resolve_impacts(state)
     collide_links(state)
-    state.liquid_solver.is_active = state.fabric.shares_all = len(state.liquid_particles) > 1 and liquids.prepare(state)
+    has_liquids = len(state.liquid_particles) > 1 and liquids.prepare(state)
+    state.liquid_solver.is_active = state.fabric.shares_all = has_liquids
     return not state.sleep.newly_woken
 
 

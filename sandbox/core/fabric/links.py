@@ -96,7 +96,8 @@ def new_impulse(links: LinkBlock, springs: Springs | None, speed: Lanes, soft: S
     Where either is None, its code is not compiled in.
     """
     slack = (links.stretch < 0.0) & (links.min_impulse >= 0.0)
-    bias, scale = where(slack, links.stretch * rate, 0.0), where(slack, 1.0, 1.0)
+    bias = where(slack, links.stretch * rate, 0.0)
+    scale = where(slack, 1.0, 1.0)  # This makes eight ones, so that `scale` has one type in every branch.
     if soft is not None:
         correction = clamp(links.stretch * soft.bias_rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
         bias, scale = where(slack, links.stretch * rate, correction), where(slack, 1.0, 1.0 / (1.0 + soft.compliance))

@@ -3,9 +3,9 @@
 Read `tables` first: it has the records that last from step to step, such as `Body`, `Shape` and `Joint`. Then read
 `state`, whose `State` holds those tables and the working space of every stage of a step. That working space is declared
 in `motion`, `collision`, `solver`, `joints` and `fabric`. `dim2` and `dim3` add what only one dimension needs, and
-`records3d` widens the shared records to 3D. `solids` and `rigid3d` hold 3D shapes, rotation and manifolds. `swarm` and
-`swarm3d` hold the memory of a particle system, and `liquid` that of the liquids. `kinds` reads the kind of a body or a
-joint that may be disabled.
+`records3d` widens the shared records to 3D. `solids` and `rigid3d` hold 3D shapes, rotation and manifolds, and `limbs`
+holds the joints of 3D ragdolls. `swarm` and `swarm3d` hold the memory of a particle system, and `liquid` that of the
+liquids. `kinds` reads the kind of a body or a joint that may be disabled.
 
 These conventions hold throughout:
 

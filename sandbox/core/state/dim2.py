@@ -80,8 +80,8 @@ class RotatingFaceContact(Record):
     side: float  # 1 if the wall is the contact's body a, and otherwise -1.
     start_time: float  # The time in the step from which the contact is updated.
     normal: Vec  # The outward normal of the face.
-    plane_offset: float  # The distance of the face from the wall's centre of mass, along `up`.
-    face_extent: Vec  # The coordinates at which the face begins (x) and ends (y), across `up`.
+    plane_offset: float  # The distance of the face from the wall's centre of mass, along `normal`.
+    face_extent: Vec  # The coordinates at which the face begins (x) and ends (y), across `normal`.
     offset: Vec  # The offset from the wall's centre of mass to that of the other body.
     first_corner: Vec  # The centre of the other body's rounded corner at the first point, from its centre of mass.
     second_corner: Vec  # The centre of its rounded corner at the second point.

@@ -285,9 +285,8 @@ def store_contacts(state: State2D) -> None:
 
     # Join the lists of the batches into one list, in the order of the strips.
     for batch in state.coloring.batches:
-        strips[
-            (batch.first - state.narrow_phase.first_awake) // BATCH_SIZE
-        ].touch_candidate_count = batch.touch_candidate_count
+        number = (batch.first - state.narrow_phase.first_awake) // BATCH_SIZE
+        strips[number].touch_candidate_count = batch.touch_candidate_count
     count = 0
     for strip in strips:
         for index in range(strip.first, strip.first + strip.touch_candidate_count):

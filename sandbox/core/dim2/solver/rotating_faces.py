@@ -90,12 +90,8 @@ def load_manifold(state: State2D, rotating: RotatingFaceContact, angle_a: float,
     wall_anchor, other_anchor = (contact.anchor_a, contact.anchor_b) if on_a else (contact.anchor_b, contact.anchor_a)
     wall_rotation, other_rotation = (rotation_a, rotation_b) if on_a else (rotation_b, rotation_a)
 
-    rotating.wall, rotating.other, rotating.side, rotating.face_extent = (
-        wall.body,
-        other.body,
-        1.0 if on_a else -1.0,
-        face,
-    )
+    rotating.wall, rotating.other = wall.body, other.body
+    rotating.side, rotating.face_extent = 1.0 if on_a else -1.0, face
     up = contact.normal * rotating.side
     rotating.normal, rotating.plane_offset = unrotate(up, wall_rotation), dot(up, wall_anchor)
     rotating.offset, rotating.radius = sweeps[other.body].center - sweeps[wall.body].center, other.radius

@@ -37,11 +37,8 @@ def prepare_soft_bodies(state: State2D) -> None:
         first, body, moving = len(points), soft_body.first, False
         for _ in range(soft_body.count):
             point = points[push(points)]
-            point.body, point.rest_position, point.mass = (
-                body,
-                state.bodies[body].rest_position,
-                state.bodies[body].mass,
-            )
+            point.body, point.mass = body, state.bodies[body].mass
+            point.rest_position = state.bodies[body].rest_position
             point.start = state.motion.sweeps[body].center - state.motion.sweeps[soft_body.first].center
             moving |= state.motion.inverse_masses[body].linear > 0.0
             body = state.bodies[body].next_in_ring
@@ -66,9 +63,8 @@ def update_rings(state: State2D) -> None:
             point.area_gradient = perpendicular(before.position - after.position) * 0.5
             ring.area += 0.5 * dot(point.position, point.area_gradient)
             ring.perimeter += length(point.area_gradient)
-            ring.inverse_effective_mass += (
-                dot(point.area_gradient, point.area_gradient) * inverse_masses[point.body].linear
-            )
+            inverse_mass = inverse_masses[point.body].linear
+            ring.inverse_effective_mass += dot(point.area_gradient, point.area_gradient) * inverse_mass
 
 
 @inline
@@ -77,9 +73,8 @@ def apply_pressure(state: State2D, first: int, end: int, impulse: float) -> None
     motion = state.motion
     for index in range(first, end):
         point = state.soft_body_solver.points[index]
-        motion.velocities[point.body].linear += point.area_gradient * (
-            impulse * motion.inverse_masses[point.body].linear
-        )
+        inverse_mass = motion.inverse_masses[point.body].linear
+        motion.velocities[point.body].linear += point.area_gradient * (impulse * inverse_mass)
 
 
 @kernel
@@ -126,9 +121,8 @@ def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int)
         after = points[index + 1 if index + 1 < end else first]
         kink = point.shape_error - (before.shape_error + after.shape_error) * 0.5
         kink_velocity = point.relative_velocity - (before.relative_velocity + after.relative_velocity) * 0.5
-        point.shape_impulse = (
-            (point.shape_error * stiffness - point.relative_velocity * damping) * implicit * point.mass
-        )
+        pull = point.shape_error * stiffness - point.relative_velocity * damping
+        point.shape_impulse = pull * implicit * point.mass
         point.shape_impulse += (kink * (smoothing * smoothing / state.h) - kink_velocity * (0.3 * smoothing)) * min_mass
         torque += cross(point.position - center, point.shape_impulse)
 
@@ -136,9 +130,8 @@ def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int)
     for index in range(first, end):
         point = points[index]
         rotating = perpendicular(point.position - center) * (point.mass * torque / maximum(inertia, 1e-30))
-        velocities[point.body].linear += (point.shape_impulse - rotating) * state.motion.inverse_masses[
-            point.body
-        ].linear
+        inverse_mass = state.motion.inverse_masses[point.body].linear
+        velocities[point.body].linear += (point.shape_impulse - rotating) * inverse_mass
 
 
 @kernel
