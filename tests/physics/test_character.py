@@ -172,6 +172,17 @@ def test_a_jump_on_a_conveyor_or_a_raft_keeps_its_speed():
     assert np.diff(play(world, hero, 70, jump=True)[0]) == pytest.approx(2 / 60, abs=1e-4)
 
 
+@pytest.mark.parametrize(("of_shape", "of_body"), [(2, 0), (0, 2)])
+def test_it_lands_on_a_sloping_conveyor_alike_whether_the_shape_or_the_body_sets_the_speed(of_shape, of_body):
+    def path(belt, surface_speed):
+        world = World()
+        world.add_body(belt, angle=0.3, kind="static", surface_speed=surface_speed)
+        return play(world, world.add_character((0, 2)), 40)
+
+    expected = path(Box(60, 0.2), of_shape)
+    assert path(Box(60, 0.2, surface_speed=of_shape), of_body) == pytest.approx(expected, abs=1e-6)
+
+
 @pytest.mark.parametrize(("mass", "moves"), [(20, True), (200, True), (2000, False)])
 def test_it_pushes_what_it_is_strong_enough_to(mass, moves):
     world, hero = standing()

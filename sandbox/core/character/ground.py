@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
+from sandbox.core.bodies.materials import surface_speed_of
 from sandbox.core.character.box_casts import SKIN, Hit, cast_box, has_one_way_shape
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import ARRIVED, DYNAMIC, KINEMATIC, STATIC, Character, Contact
@@ -200,7 +201,8 @@ def leveled(surface: Surface, is_riser: bool) -> Surface:
 @inline
 def surface_at(state: State2D, hit: Hit, separation: float) -> Surface:
     """Return the surface that a cast has hit."""
-    return surface_of(state, hit.shape, hit.point, hit.normal, state.bodies[hit.body].surface_speed, separation)
+    tangent_speed = surface_speed_of(state.shapes[hit.shape], state.bodies[hit.body])
+    return surface_of(state, hit.shape, hit.point, hit.normal, tangent_speed, separation)
 
 
 @kernel
