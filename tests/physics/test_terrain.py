@@ -87,7 +87,8 @@ class Terrain:
         return np.array(rows).T
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+# Seed 65 has a polygon whose piece touches the surface at one corner, and has its only open face far from there.
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), 65}))
 def test_it_crosses_random_terrain_and_stops_on_it(seed):
     terrain = Terrain(seed)
     side, dt = (-1) ** seed, terrain.world.dt

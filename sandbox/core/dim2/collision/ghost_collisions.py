@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sandbox.core.base.sorting import sort_from
 from sandbox.core.base.tolerances import GHOST_PROBE_FRACTION, GHOST_TOLERANCE
-from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
+from sandbox.core.base.vectors import clamp, cross, dot, length, lower_corner, perpendicular, upper_corner
 from sandbox.core.broad_phase.filters import query_accepts, should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
 from sandbox.core.dim2.collision.manifold import (
@@ -70,6 +70,18 @@ def is_on_buried_face(state: State2D, shape: int, found: Manifold, tolerance: fl
     return is_found
 
 
+@inline
+def is_remote(state: State2D, wall: Proxy, edge: int, found: Manifold, tolerance: float) -> bool:
+    """Return True if a contact lies below the plane of one face of the wall, but further off the end of that face.
+
+    The depth below that plane is then no overlap. That does not apply deep inside the wall, which needs some way out.
+    """
+    start, end = edge_of(state.broad_phase.rotated_vertices, wall.first_vertex, wall.sides, edge)
+    face, point = state.broad_phase.rotated_vertices[edge].normal, found.point - found.normal * wall.radius
+    depth, beyond = dot(face, start - point), maximum(cross(face, start - point), cross(face, point - end))
+    return found.separation > -tolerance and beyond > depth > tolerance
+
+
 @kernel
 def collide_exposed_faces(
     state: State2D, shape: int, other: Proxy, found: Manifold, barrier: Plane, surface: Plane, tolerance: float
@@ -98,6 +110,7 @@ def collide_exposed_faces(
         is_exposed = continues or height_above(state, wall, edge, barrier) > tolerance
         height = dot(face, nearest + found.normal * tolerance - vertices[edge].point)
         is_exposed = is_exposed and not (buried and buried >> (edge - wall.first_vertex) & 1)
+        is_exposed = is_exposed and not is_remote(state, wall, edge, found, tolerance)
         if is_exposed and height > separation and dot(face, found.normal) > 0.0:
             normal, separation = face, height
     if separation == -math.inf:
