@@ -76,8 +76,19 @@ def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) ->
     prepare_kernels(file)
     jobs, context = min(options.jobs or usable_cores(), 61), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _prepare_worker) as pool, progress_bar("Sweeping") as progress:
+        _start_workers(pool, jobs)
         given = {"steps": options.steps, "values": dict(options.set), "seed": options.seed}
         return sweep(file, vary, **given, recording=options.recording, executor=pool, progress=progress)
+
+
+def _start_workers(pool: ProcessPoolExecutor, count: int) -> None:
+    """Start a pool's workers with Ctrl+C ignored. They inherit that, and so print no traceback from their imports."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        for _ in range(count):
+            pool.submit(int)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _prepare_worker() -> None:

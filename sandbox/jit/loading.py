@@ -112,7 +112,7 @@ def _start_workers(count: int) -> Iterator[subprocess.Popen[str]]:
     """Start up to `count` child processes that run `serve`."""
     search_path = os.pathsep.join([str(Path(__file__).resolve().parents[2]), *filter(None, sys.path)])
     environment = os.environ | {cache.ROOT_VARIABLE: str(cache.root()), "PYTHONPATH": search_path}
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    command = [sys.executable, "-P", "-c", f"from sandbox import *; from {__name__} import serve; serve()"]
     with contextlib.suppress(OSError):
         for _ in range(count):
             pipe = subprocess.PIPE
