@@ -4,12 +4,15 @@ import collections
 import contextlib
 import itertools
 import math
+import tempfile
 import warnings
+from pathlib import Path
 
 import numpy as np
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, RemovedError, Vec2
 from sandbox.physics.views import is_in_fabric, joints_on
+from tests.importers.maps import write
 from tests.setups import G, add_container, earth, space, speeds
 
 WIDTH, HEIGHT = 9.0, 7.0
@@ -60,10 +63,33 @@ MUSCLES = [
 ]
 
 
+def tiled_walls(rng, folder):
+    """Write a Tiled map of the walls. Blocks and slopes of a quarter of a metre lie on its floor."""
+    cells = np.pad(np.zeros((round(4 * HEIGHT), round(4 * WIDTH)), int), 4, constant_values=1)
+    cells[-5, 4:-4] = rng.choice([0, 0, 1, 2, 2 | 1 << 31], cells.shape[1] - 8)  # The top bit mirrors a tile.
+    slope = {"id": 1, "x": 0, "y": 0, "polygon": [{"x": 0, "y": 10}, {"x": 10, "y": 10}, {"x": 10, "y": 0}]}
+    tileset = {"firstgid": 1, "name": "set", "tilewidth": 10, "tileheight": 10}
+    tileset["tiles"] = [{"id": 0}, {"id": 1, "objectgroup": {"objects": [slope]}}]
+    size = {"width": cells.shape[1], "height": cells.shape[0]}
+    layer = {"type": "tilelayer", "name": "walls", "data": cells.ravel().tolist(), **size}
+    grid = {"type": "map", "orientation": "orthogonal", "tilewidth": 10, "tileheight": 10, **size}
+    return write(folder / "room.tmj", grid | {"tilesets": [tileset], "layers": [layer]}), 0.25
+
+
+def svg_walls(rng, folder):
+    """Write an SVG drawing of the walls, as one path with a hole. The floor is a wave, up to 0.3 m high."""
+    right, floor = 100 * WIDTH + 100, 100 * HEIGHT + 100
+    wave = "".join(f"q 50 {-rng.uniform(0, 60)} 100 0" for _ in range(round(WIDTH)))
+    path = f"M 0 0 H {right + 100} V {floor + 100} H 0 Z M 100 100 V {floor} {wave} V 100 Z"
+    page = f'width="{right + 100}" height="{floor + 100}"'
+    return write(folder / "room.svg", f'<svg {page}><path id="walls" fill-rule="evenodd" d="{path}"/></svg>'), 1
+
+
 class Room:
     """A random world. A third of the rooms are driven, by a crusher, a motor or characters; the rest are passive.
 
-    Half of the rooms also have rarer options. Those come from a generator of their own, so they change no other choice.
+    Some rooms also have rarer options, liquids, imported walls, or shapes that change. Each of those comes from a
+    generator of its own, so it changes no other choice.
     """
 
     def __init__(self, seed):
@@ -71,7 +97,12 @@ class Room:
         self.world = world = (space if rng.random() < 0.1 else earth)()
         self.is_driven, self.is_crowded = seed % 3 == 2, rng.random() < 0.4
         self.heroes, self.crusher, self.hides_energy = [], None, False
-        if rng.random() < 0.7:
+        is_boxed = rng.random() < 0.7
+        if seed % 5 < 2:
+            with tempfile.TemporaryDirectory() as folder:
+                file, tile = [tiled_walls, svg_walls][seed % 5](np.random.default_rng([seed, 3]), Path(folder))
+                world.add_level(file, {"walls": {}}, tile=tile, origin=(-1, -1))
+        elif is_boxed:
             add_container(world, WIDTH, HEIGHT, lid=True)
         else:
             world.add_body(Chain([(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)], loop=True), kind="static")
@@ -84,6 +115,9 @@ class Room:
         self.rare_rng, self.disabled = np.random.default_rng([seed, 1]) if seed % 2 else None, []
         if self.rare_rng:
             self.add_rare_options()
+        self.shape_rng = np.random.default_rng([seed, 4]) if seed % 7 in (0, 4, 5) else None
+        if self.shape_rng:
+            self.ground = world.add_body(Box(WIDTH, 0.35), position=(WIDTH / 2, 0.175), kind="static")
         if self.is_driven:
             self.add_drive()
         if seed % 4 == 3 or seed % 8 == 0:
@@ -119,6 +153,16 @@ class Room:
     def energy(self):
         return self.world.energy() + sum(liquid.energy() for liquid in self.world.liquids)
 
+    def energy_allowance(self):
+        """Return the energy that the room may gain, in joules.
+
+        In a crowded room, pushing overlaps apart may lift bodies by up to 2 m. In any other room, 5 cm is allowed.
+        """
+        bodies, liquids = self.world.bodies, self.world.liquids
+        weight = G * (bodies[bodies.kind == "dynamic"].mass.sum() + sum(liquid.mass for liquid in liquids))
+        surface = sum(SURFACE_ENERGY * each.cohesion * each.spacing * each.mass for each in liquids)
+        return weight * (2.0 if self.is_crowded else 0.05) + surface
+
     def switch(self):
         """Enable the body that was disabled last time, and disable another.
 
@@ -132,6 +176,26 @@ class Room:
         self.disabled = [rigid[self.rare_rng.integers(len(rigid))]] if rigid else []
         for body in self.disabled:
             body.enabled = False
+
+    def reshape(self):
+        """Carve the ground, and carve, break or resize a body, or give it other shapes.
+
+        A body that grows may overlap others, so that happens only in a room that allows for overlap or is driven.
+        """
+        rng, may_grow = self.shape_rng, self.is_crowded or self.is_driven
+        self.ground.carve(Circle(rng.uniform(0.1, 0.4)), position=(rng.uniform(0, WIDTH), 0.35))
+        if not (rigid := [body for body in self.rigid_bodies() if not body.fixed_rotation]):
+            return
+        body, kind = rigid[rng.integers(len(rigid))], rng.integers(6 if may_grow else 4)
+        if kind < 2:
+            crater = [Circle(rng.uniform(0.05, 0.4)), Box(2, 0.05)][kind]
+            body.carve(crater, position=body.position + rng.uniform(-0.2, 0.2, 2), angle=rng.uniform(-3, 3))
+        elif kind == 2:
+            body.shatter(4)
+        elif kind < 5:
+            body.resize(rng.uniform(0.5, 1) if kind == 3 else rng.uniform(1, 1.5))
+        else:
+            body.shapes = any_shapes(rng, math.sqrt(sum(shape.area for shape in body.shapes) / 2))
 
     def any_place(self):
         """Return a random position for a new object.
@@ -235,18 +299,15 @@ def faults_of(seed):
         room = Room(seed)
     world, faults = room.world, {}
     loose = world.bodies[world.bodies.kind == "dynamic"]
-    weight = G * (loose.mass.sum() + sum(liquid.mass for liquid in world.liquids))
-    # In a crowded room, pushing overlaps apart may lift bodies by up to 2 m. In any other room, 5 cm is allowed.
-    allowance = weight * (2.0 if room.is_crowded else 0.05)
-    allowance += sum(SURFACE_ENERGY * each.cohesion * each.spacing * each.mass for each in world.liquids)
-    ceiling = room.energy()
+    allowance, ceiling = room.energy_allowance(), room.energy()
     recent = collections.deque([ceiling], maxlen=10)  # A contact can store some energy for a few steps.
     for number in range(STEPS):
-        if number % 60 == 59:
+        if edit := room.edit if number % 60 == 59 else room.shape_rng and number % 15 == 7 and room.reshape:
             before = room.energy()
-            room.edit()
+            edit()
             ceiling += max(room.energy() - before, 0)
             recent.append(ceiling)
+            allowance = max(allowance, room.energy_allowance())
             loose = world.bodies[world.bodies.kind == "dynamic"]
         if number == 100:
             snapshot = world.snapshot()
