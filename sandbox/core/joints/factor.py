@@ -131,21 +131,30 @@ def invert_pivot(column: MatrixColumn, block: JointBlock, xx: float, xy: float, 
         column.bottom = vec(0.0, 1.0 / yy if block.second.active else 0.0)
 
 
+@inline
+def is_zero(entry: MatrixEntry) -> bool:
+    return dot(entry.top, entry.top) + dot(entry.bottom, entry.bottom) == 0.0
+
+
 @kernel
 def factorize(state: State, system: JointSystem) -> None:
-    """Assemble a system's matrix and factorise it, leaving D⁻¹ in its columns and L in its entries."""
+    """Assemble a system's matrix and factorise it, leaving D⁻¹ in its columns and L in its entries.
+
+    In a dense system most blocks are contacts that do not touch. Their columns are zero, so their updates are skipped.
+    """
     solver, matrix = state.joint_solver, state.joint_solver.matrix
     assemble_diagonal(state, system)
     assemble_entries(state, system)
     for index in range(system.first_block, system.end_block):
         block, column = solver.blocks[index], solver.columns[index]
         xx, xy, yy, place = column.top.x, column.top.y, column.bottom.y, column.first_in_row
-        while place >= 0:  # Subtract the part of each earlier column that reaches this block's row.
+        is_active = block.first.active or block.second.active
+        while is_active and place >= 0:  # Subtract the part of each earlier column that reaches this block's row.
             left = matrix[place]
             xx -= dot(left.unscaled_top, left.top)
             xy -= dot(left.unscaled_top, left.bottom)
             yy -= dot(left.unscaled_bottom, left.bottom)
-            for update in range(left.first_update, left.end_update):
+            for update in range(left.first_update, 0 if is_zero(left) else left.end_update):
                 place += 1
                 source, target = matrix[place], matrix[solver.updates[update]]
                 target.unscaled_top -= multiply(left, source.unscaled_top)

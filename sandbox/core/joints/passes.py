@@ -70,10 +70,15 @@ def bias_of(row: Row, bias_rate: float, h: float) -> float:
 
 @inline
 def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, locked: bool) -> float:
-    """Return the speed that a row should have at its present impulse. An inactive row may return any finite speed."""
-    yielded = row.softness * row.impulse
+    """Return the speed that a row should have at its present impulse. An inactive row may return any finite speed.
+
+    A rigid row yields by its tiny softness, except in the relax pass. Only that removes the huge impulses that cancel
+    each other after a wrong guess has set redundant rows at odds. So a `locked` solve, which ends a failed search,
+    always yields.
+    """
+    yielded, yields = row.softness * row.impulse, bias_rate > 0.0 or locked
     if row.row_type == FIXED:
-        return -bias_of(row, bias_rate, state.h) - yielded if bias_rate > 0.0 else 0.0
+        return -bias_of(row, bias_rate, state.h) - yielded if yields else 0.0
     if not row.active:
         return 0.0
     if row.row_type < LIMITED:
@@ -84,7 +89,7 @@ def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, lo
     target = held_speed(row, bounds)
     if locked and row.status != AT_MOTOR:
         target = clamp(0.0, bounds.min_speed, bounds.max_speed)
-    return target - yielded if bias_rate > 0.0 or block.kind == DIRECT_CONTACT or row.compliance > 0.0 else target
+    return target - yielded if yields or block.kind == DIRECT_CONTACT or row.compliance > 0.0 else target
 
 
 @inline
