@@ -26,6 +26,8 @@ NOISE = 0.5
 """The uncertainty in the height to which a body is wet, in spacings."""
 FILM = 2.0
 """The depth of liquid on a body beyond which the body counts as submerged, in spacings."""
+MAX_LOAD = 2.0
+"""The maximum lasting push of the particles at one end of a gap, beyond the liquid's pressure, in body weights."""
 MOUTH = 4.0
 """The distance from a gap within which the particles give the pressure of its surroundings, in spacings."""
 
@@ -67,6 +69,9 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
     The pressure is limited to what balances the rest of the liquid and adds buoyancy. A splash at the mouth of a long
     gap would otherwise throw the body. Only a body that sinks onto the gap is pressed down. Any other is just kept
     from sticking, as corrections within the noise would keep a raft and its water from ever coming to rest.
+
+    A push that is more than the body's weight can explain is a blow, which does not last. Cancelling it for the whole
+    step would slam the body into the gap.
     """
     solver, gravity, spacing = state.liquid_solver, state.settings[0].gravity, state.liquid_solver.spacing
     from_particles = moment = pressure = density = count = 0.0
@@ -91,12 +96,15 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
     area = area if body.compound else minimum(area, body.area)
     wet.buoyancy = gravity * (-density * area * state.h * (1.0 if wet_ends == 3 else 0.5))
     limit = dot(wet.buoyancy - wet.mean_impulse, normal) + from_particles
-    missing = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
-    noise = density * width * NOISE * spacing
+    seeping = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0)
+    missing, noise = seeping - from_particles, density * width * NOISE * spacing
     if not count or dot(normal, gravity) > -0.5 * length(gravity) or body.mass < density * area + noise:
         missing, moment = maximum(missing - noise * length(gravity) * state.h, 0.0), 0.0
-    wet.mean_impulse += normal * missing
-    return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span)
+    max_suction = seeping + MAX_LOAD * body.mass * length(gravity) * state.h
+    suction = abs(moment) / span - 0.5 * missing
+    fraction = max_suction / suction if suction > max_suction else 1.0
+    wet.mean_impulse += normal * (missing * fraction)
+    return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span) * fraction
 
 
 @kernel

@@ -1,5 +1,5 @@
-"""The parts of a step that the liquids take. The step calls `prepare`, then `begin_substep`, `push` and `move`
-in each substep, and then `finish` and `commit`.
+"""The parts of a step that the liquids take. The step calls `prepare`, then `push` and `move` in each
+substep, and then `finish` and `commit`.
 
 The lists of neighbours and touches are made afresh in every step, so the table of particles is their whole state. The
 lists are made again in mid-step whenever a particle or a body has gone farther than they allow for.
@@ -10,7 +10,6 @@ from sandbox.core.dim2.liquid.colliders import are_bodies_on_course, follow_bodi
 from sandbox.core.dim2.liquid.coupling import (
     apply_wall_pressure,
     give_way,
-    note_velocities,
     predict_wall_crowding,
     solve_contacts,
 )
@@ -76,11 +75,6 @@ def prepare(state: State2D) -> bool:
         add_wall_crowding(state)
         find_gaps(state)
     return True
-
-
-@kernel
-def begin_substep(state: State2D) -> None:
-    note_velocities(state)
 
 
 @kernel

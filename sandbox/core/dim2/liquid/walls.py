@@ -6,7 +6,7 @@ pressure alone, though: after each move, a particle is put back outside the plan
 
 import math
 
-from sandbox.core.base.vectors import clamp, dot, length, perpendicular, rotate, rotation_of, unrotate
+from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of, unrotate
 from sandbox.core.dim2.collision.one_way import MIN_UPWARD_NORMAL
 from sandbox.core.dim2.liquid.colliders import surface_near
 from sandbox.core.dim2.liquid.grid import SLACK
@@ -35,22 +35,45 @@ def lets_through(state: State2D, collider: Collider, touch: Touch) -> bool:
 
 
 @inline
+def is_nearer(solver: LiquidSolver, first: int, second: int) -> bool:
+    """Return whether one touch of a particle is nearer than another. Of two that are equally near, the older is."""
+    gap, other_gap = solver.touches[first].gap, solver.touches[second].gap
+    return gap < other_gap or (gap == other_gap and first < second)
+
+
+@inline
 def is_covered(solver: LiquidSolver, index: int) -> bool:
     """Return whether a touch's point lies behind the surface of a nearer collider, as it does at a seam."""
     touch = solver.touches[index]
     other = solver.identities[touch.particle].first_touch
     while other:
         rival = solver.touches[other]
-        is_nearer = rival.gap < touch.gap or (rival.gap == touch.gap and other < index)
         is_behind = touch.gap * dot(touch.normal, rival.normal) > rival.gap - COVER_TOLERANCE * solver.spacing
-        if (
-            is_nearer
-            and is_behind
-            and solver.colliders[rival.collider].weight >= solver.colliders[touch.collider].weight
-        ):
+        is_as_large = solver.colliders[rival.collider].weight >= solver.colliders[touch.collider].weight
+        if is_nearer(solver, other, index) and is_behind and is_as_large:
             return True
         other = rival.next
     return False
+
+
+@inline
+def exposure_of(solver: LiquidSolver, index: int) -> float:
+    """Return the fraction of a touch's crowding that counts, because no nearer touch stands for the same liquid.
+
+    That is all of it in a square corner, and less the more alike the normals are. Otherwise the many small faces of a
+    crater would add up to a wall that is too stiff for the substep, and that shoots particles out.
+    """
+    touch, exposure = solver.touches[index], 1.0
+    other, weight = solver.identities[touch.particle].first_touch, solver.colliders[touch.collider].weight
+    while other:
+        rival = solver.touches[other]
+        if is_nearer(solver, other, index) and not rival.is_covered:
+            likeness = 1.0 - length(touch.normal - rival.normal) / math.sqrt(2.0)
+            exposure = minimum(
+                1.0 - likeness * minimum(solver.colliders[rival.collider].weight / weight, 1.0), exposure
+            )
+        other = rival.next
+    return exposure
 
 
 @inline
@@ -94,10 +117,16 @@ def add_wall_crowding(state: State2D) -> None:
         total, index = 0.0, solver.identities[particle].first_touch
         while index:
             touch = solver.touches[index]
+            touch.is_covered, touch.slope = touch.gap * scale < 1.0 and is_covered(solver, index), 0.0
+            index = touch.next
+        index = solver.identities[particle].first_touch
+        while index:
+            touch = solver.touches[index]
             near = minimum(1.0 - touch.gap * scale, 1.0)
-            touch.is_covered, touch.slope = near > 0.0 and is_covered(solver, index), 0.0
             if near > 0.0 and not touch.is_covered:
-                weight = WALL_WEIGHT * solver.colliders[touch.collider].weight * near * near
+                weight = (
+                    WALL_WEIGHT * solver.colliders[touch.collider].weight * exposure_of(solver, index) * near * near
+                )
                 total, touch.slope = total + weight * near, weight * (3.0 / WALL_REACH)
                 solver.pressing[push(solver.pressing)] = index
             index = touch.next
@@ -125,6 +154,18 @@ def deepest_touch(solver: LiquidSolver, particle: int, position: Vec) -> tuple[i
     return deepest, lowest
 
 
+@inline
+def brake(state: State2D, particle: int, displacement: Vec) -> None:
+    """Take from a particle that has been put back the velocity that carried it too far. This never adds energy.
+
+    A light body gives way to a heavy particle, until its joints or contacts bring it back. A particle that kept its
+    velocity there would be sped up by the pressure behind it, without ever moving and relieving that pressure.
+    """
+    point, distance = lane(state.liquid_solver.blocks, particle), length(displacement)
+    outward = direction(displacement, distance)
+    point.velocity += outward * clamp(-dot(point.velocity, outward), 0.0, distance / state.h)
+
+
 @kernel
 def guard_particle(state: State2D, particle: int) -> None:
     """Put a particle back outside all its planes. If no such place is near, it has been crushed, and is removed."""
@@ -142,6 +183,7 @@ def guard_particle(state: State2D, particle: int) -> None:
             ):
                 break  # The walls there are not listed.
             displace(solver, particle, position - start)
+            brake(state, particle, position - start)
             return
         if attempt < 2 * GUARD_ROUNDS:
             position -= rotate(touch.local_normal, rotation) * clearance

@@ -13,6 +13,7 @@ from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim2.joints.direct_contact import load_direct_contacts, store_direct_contacts
 from sandbox.core.dim2.liquid import stages as liquids
+from sandbox.core.dim2.liquid.coupling import note_velocities
 from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, store_contacts, update_jointed_contact_masses
 from sandbox.core.dim2.solver.contacts import solve_contacts, warm_start_contacts
 from sandbox.core.dim2.solver.ground_friction import (
@@ -81,7 +82,7 @@ def solve(state: State2D) -> None:
     for substep in range(state.substeps):
         # Integrate the velocities, and warm start.
         if has_liquids:
-            liquids.begin_substep(state)
+            note_velocities(state)
         if substep and can_reapply_impulses(state):
             integrate_and_reapply_impulses(state)
         else:
