@@ -1,7 +1,6 @@
 """The still world that shows a document while it is edited, and finds the things under the mouse."""
 
 import contextlib
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -85,7 +84,7 @@ class Preview:
         """Pour all the liquids again, if they or anything that they go round has changed."""
         if (lists := [document.liquids, document.taps, document.bodies, document.fabrics]) != self._poured:
             self._poured = None
-            with _without_hints():
+            with errors.without_warnings():  # The hints come when the level is played.
                 self.liquids.pour(document)
             self._poured = lists
 
@@ -95,7 +94,7 @@ class Preview:
             self._shown.pop(key, None)
             if (handle := made.pop(key, None)) is not None:
                 handle.remove()
-        with _without_hints():
+        with errors.without_warnings():  # The hints come when the level is played.
             for thing in document.in_building_order:
                 if (key := key_of(thing)) in stale and key not in document.owners:
                     self._builder.add(document, thing)
@@ -175,16 +174,6 @@ class Preview:
             self._keys |= {field_of(f[0], "fabric_id"): key for key, f in made if isinstance(f, Bodies) and len(f)}
         is_particle = isinstance(handle, Body) and is_in_fabric(handle)
         return self._keys.get(field_of(handle, "fabric_id") if is_particle else handle, FROM_CODE)
-
-
-@contextlib.contextmanager
-def _without_hints() -> Iterator[None]:
-    """Drop the hints of a `with` block. They come when the level is played."""
-    token = errors.listener.set(lambda *_: None)
-    try:
-        yield
-    finally:
-        errors.listener.reset(token)
 
 
 def _is_as_built(thing: Thing, handle: Any) -> bool:

@@ -18,14 +18,14 @@ FLOOR = Body(1, "floor", {"kind": "static"}, [0, -0.5], shapes=[Shape("box", {"w
 EMPTY_LEVEL = Document(options={"view": [[-10, -2], [10, 9]]}, bodies=[FLOOR])
 
 
-def file_for(name: str, folders: Iterable[Path], folder: Path | None = None) -> Path:
+def file_for(name: str, folders: Iterable[Path]) -> Path:
     """Return the path of a new scene. Raise ValueError if its name is not valid, or if a scene or a file has it.
 
-    The scene goes into `folder`, or else into the last of the user's scene folders.
+    The scene goes into the last of the user's scene folders.
     """
     if not is_scene_name(name := re.sub(r"\s+", "_", name.strip())):
         raise ValueError(NAME_RULE[0].upper() + NAME_RULE[1:])
-    file = (folder or (Path("scenes"), *folders)[-1]).resolve() / f"{name}.py"
+    file = (Path("scenes"), *folders)[-1].resolve() / f"{name}.py"
     is_listed = name.casefold() in map(str.casefold, scene_files(folders))
     if is_listed or any(path.exists() for path in (file, file.with_suffix(".toml"), level_path(file))):
         raise ValueError(f'There is a scene called "{name}" already')

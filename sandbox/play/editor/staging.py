@@ -18,8 +18,8 @@ def preview_for(runner: Runner, document: Document) -> tuple[Preview, SceneError
     If the scene's code fails, return its error too, and a preview of the level alone. Raise ValueError if the level
     itself cannot be built.
     """
-    time, level, token = time_control_of(runner), level_of(runner), errors.listener.set(lambda *_: None)
-    try:
+    time, level = time_control_of(runner), level_of(runner)
+    with errors.without_warnings():
         error = time.load_error
         if scene_type := loaded_scene(runner):
             try:
@@ -30,5 +30,3 @@ def preview_for(runner: Runner, document: Document) -> tuple[Preview, SceneError
             except SCENE_ERRORS as failure:
                 error = locate_error(failure, time.run.program.file if time.run.program else None)
         return Preview.of(document, level.path.parent), error
-    finally:
-        errors.listener.reset(token)

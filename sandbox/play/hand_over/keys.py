@@ -51,13 +51,11 @@ def with_keys(document: Document, runner: Runner, drives: Iterable[Drive]) -> Do
     if type(runner.scene).update is not Scene.update and any(
         "motor_speed" in one and not one.get("is_pin") for one in loose
     ):
-        token = errors.listener.set(lambda *_: None)
         try:
-            bindings |= _try_keys(runner)
+            with errors.without_warnings():
+                bindings |= _try_keys(runner)
         except SCENE_ERRORS as error:
             left_out.append(f"the keys that update() reads, as trying them raised {type(error).__name__}: {error}")
-        finally:
-            errors.listener.reset(token)
     for joint in document.joints:
         if "motor_speed" in joint.options and (motors := bindings.get(joint.id)):
             (speed, maximum), name = motors.pop(None), "max_torque" if "max_torque" in joint.options else "max_force"
