@@ -98,7 +98,7 @@ class Room:
         self.is_driven, self.is_crowded = seed % 3 == 2, rng.random() < 0.4
         self.heroes, self.crusher, self.hides_energy = [], None, False
         is_boxed = rng.random() < 0.7
-        if seed % 5 < 2:
+        if seed % 10 in (1, 5, 6):
             with tempfile.TemporaryDirectory() as folder:
                 file, tile = [tiled_walls, svg_walls][seed % 5](np.random.default_rng([seed, 3]), Path(folder))
                 world.add_level(file, {"walls": {}}, tile=tile, origin=(-1, -1))

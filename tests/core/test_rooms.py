@@ -6,7 +6,8 @@ import pytest
 
 from tests.rooms import faults_of
 
-SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", "10"))), 87})
+SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", "10"))), 19, 87, 806})
+"""The rooms to try. In 19, a blow on liquid in a gap must not suck a body in. In 806, an active-set search fails."""
 
 
 @pytest.mark.parametrize("seed", SEEDS)

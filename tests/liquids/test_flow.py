@@ -210,3 +210,20 @@ def test_fields_and_explosions_move_a_liquid_as_they_move_bodies():
 @pytest.mark.parametrize("seed", [160, 503], ids=["flipping link", "outrun by a body"])
 def test_a_room_with_light_fabrics_in_a_heavy_liquid_holds(seed):
     assert faults_of(seed) == []
+
+
+@pytest.mark.parametrize("radius", [0.15, 0.2, 0.3])
+def test_a_drop_that_falls_into_a_small_crater_is_not_shot_out(radius):
+    world = World()
+    world.add_body(Box(4, 1), position=(0, -0.5), kind="static").carve(Circle(radius))
+    (water := world.add_liquid(spacing=0.25)).emit([(0.02, 0.5)])
+    fall = (2 * 9.81 * (0.5 + radius)) ** 0.5
+    assert max(run(world, 1) and rms_speed(water) for _ in range(90)) < 1.1 * fall
+
+
+def test_a_heavy_liquid_that_lands_on_a_light_rope_gains_no_energy():
+    world = World()
+    world.add_rope([(-1, 0), (1, 0)], length=2.2, segments=8, start="pinned", end="pinned")
+    water = world.add_liquid(Circle(0.6), position=(0, 0.8), spacing=0.15, density=WATER, velocity=(0, -6))
+    start = water.energy()
+    assert max(run(world, 1) and water.energy() for _ in range(30)) < 1.05 * start
