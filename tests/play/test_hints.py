@@ -76,6 +76,24 @@ def test_hint(fill, words):
     assert all(word in hint for word, hint in zip(words, runner.hints, strict=True))
 
 
+@pytest.mark.parametrize(("density", "count"), [(2, 1), (70, 0)])
+def test_a_liquid_that_is_far_lighter_than_a_character_gets_a_hint(density, count):
+    class Pool(Scene):
+        def build(self):
+            self.world.add_body(Box(30, 1), position=(0, -0.5), kind="static")
+            self.world.add_character((5, 0.8))
+            self.world.add_liquid(Box(0.2, 0.2), position=(0, 0.1), density=density)
+
+    runner = Runner(Pool)
+    assert all(runner.step() for _ in range(61))
+    assert ["density near 73, or the character a mass near 1.9 kg" in hint for hint in runner.hints] == [True] * count
+
+
+def test_a_level_that_is_not_there_is_explained():
+    error = Runner(type("Early", (Scene,), {"build": lambda self: self.level.points("start")})).error
+    assert "has no level yet" in str(error)
+
+
 def test_an_overlap_that_is_made_during_play_gets_advice_that_suits_it():
     class Merge(Scene):
         def build(self):

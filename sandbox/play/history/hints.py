@@ -22,6 +22,8 @@ MIN_GAIN = 1e-3
 """The smallest gain of energy in one step that counts, as a fraction of the linear kinetic energy."""
 MAX_SWARM_SIZE = 20_000
 """The size above which a swarm is left out of the total energy, which would take too long to compute."""
+LIGHT_LIQUID = 0.1
+"""The fraction of a character's density below which a liquid is too light for it."""
 DRIVING_COLUMNS = (
     ("bodies", "modified"),
     ("joints", "motor_speed"),
@@ -59,6 +61,7 @@ class HintChecker:
         if is_due:
             _check_lost_bodies(world)
             _check_tethered_characters(world)
+            _check_light_liquids(world)
             self._check_energy(world, before)
 
     def _check_energy(self, world: World, before: float | None) -> None:
@@ -148,6 +151,21 @@ def _check_tethered_characters(world: World) -> None:
                     "because bodies that are joined do not collide. Give the joint collide=True",
                     "joint_collision",
                 )
+
+
+def _check_light_liquids(world: World) -> None:
+    """Warn if every liquid is far lighter than every character, as it is when both have their defaults."""
+    if not world.liquids or not count_of(world, "characters"):
+        return
+    heroes = views.bodies_in_rows(world, (rows := table_of(world, "characters")["body"])[rows > 0])
+    liquid, hero = max(one.density for one in world.liquids), heroes.density.min()
+    if liquid < LIGHT_LIQUID * hero:
+        warn(
+            f"a character has a density of {hero:.3g} kg/m² and the liquid only {liquid:.3g}, so one jump empties "
+            f"a pool. Give the liquid a density near {hero:.0f}, or the character a mass near "
+            f"{heroes.mass.min() * liquid / hero:.2g} kg",
+            "water_density",
+        )
 
 
 def _check_lost_bodies(world: World) -> None:
