@@ -163,13 +163,17 @@ def test_emitters_stop_with_a_hint_when_the_world_is_full(monkeypatch):
     assert len(water) == 50
 
 
-def test_the_mouse_stirs_a_liquid_and_a_rewind_repeats_it():
+def test_the_mouse_stirs_a_liquid_and_a_rewind_and_a_recording_repeat_it(tmp_path):
     runner = Runner("dam_break", values={"particles": 1000})
     for step in range(12):
-        runner.step(Input(["mouse"], (1 + 0.1 * step, 3)))
+        runner.step(Input(["mouse"], (1 + 0.1 * step, 3), reach=0.2))
     water, played = runner.scene.water, runner.world.state_hash()
     near = np.hypot(*(water.positions - (2.1, 3)).T) < 0.25
     assert water.velocities[near, 0].mean() > 2
     runner.seek(3)
+    runner.seek(12)
+    assert runner.world.state_hash() == played
+    runner.save_recording(tmp_path / "stirred.json")
+    runner.load_recording(tmp_path / "stirred.json")
     runner.seek(12)
     assert runner.world.state_hash() == played

@@ -12,10 +12,10 @@ from sandbox.physics.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
 from sandbox.play.loading.revisions import Revision
-from sandbox.play.scene.input import ALL_KEYS, KEYS, Input
+from sandbox.play.scene.input import ALL_KEYS, KEYS, MOUSE, Input
 
-_INPUT = struct.Struct("<H11d")
-"""One packed input: a bit for each key, then the cursor, the wheel's turn, the stick and the ray."""
+_INPUT = struct.Struct("<H12d")
+"""One packed input: a bit for each key, then the cursor, the wheel's turn, the pick radius, the stick and the ray."""
 _WHEEL, _KEYS_AND_STICK = struct.Struct("<d"), struct.Struct("<16s2d")
 """The parts of the extension of an input: the scene's wheel, and then the keyboard and each player's gamepad."""
 _EXTENSION_OVERHEAD = 130
@@ -157,19 +157,21 @@ def _packed(given: Input) -> tuple[bytes, bytes]:
         parts = (_KEYS_AND_STICK.pack(_bits_of(keys).to_bytes(16), *stick) for keys, stick in sources)
         bits, extension = 0, _WHEEL.pack(given._wheel) + b"".join(parts)
     ray = (*given._ray.origin, *given._ray.direction) if given._ray else (0,) * 6
-    return _INPUT.pack(bits, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick, *ray), extension
+    cursor = given._cursor or (math.nan, math.nan)
+    reach = given._reach if MOUSE in given._keys else 0.0  # It sets how much liquid a drag stirs.
+    return _INPUT.pack(bits, *cursor, given._turn, reach, *given._stick, *ray), extension
 
 
 @functools.lru_cache(maxsize=64)
 def _unpacked(packed: bytes, extension: bytes) -> Input:
     """Return the input that some bytes of the log stand for. The cache spares a replay most of its checks."""
-    bits, x, y, turn, *rest = _INPUT.unpack(packed)
+    bits, x, y, turn, reach, *rest = _INPUT.unpack(packed)
     cursor, ray = None if x != x else (x, y), (rest[2:5], rest[5:]) if any(rest[5:]) else None
     if not extension:
-        return Input(_keys_of(bits), cursor, turn=turn, stick=rest[:2], ray=ray)
+        return Input(_keys_of(bits), cursor, reach=reach, turn=turn, stick=rest[:2], ray=ray)
     (wheel,), parts = _WHEEL.unpack_from(extension), _KEYS_AND_STICK.iter_unpack(extension[_WHEEL.size :])
     own, *players = (Input(_keys_of(int.from_bytes(keys)), stick=stick) for keys, *stick in parts)
-    return Input(own._keys, cursor, turn=turn, stick=own._stick, ray=ray, wheel=wheel, players=players)
+    return Input(own._keys, cursor, reach=reach, turn=turn, stick=own._stick, ray=ray, wheel=wheel, players=players)
 
 
 def _bits_of(keys: frozenset[str]) -> int:

@@ -152,7 +152,7 @@ def _encode(given: Input) -> dict[str, Any]:
 
     The keys and the stick are those of all devices together, which is all that a reader with one player needs.
     """
-    optional = {"turn": given._turn, "stick": given._stick, "ray": given._ray, "wheel": given._wheel}
+    optional = {name: getattr(given, f"_{name}") for name in ("turn", "stick", "ray", "wheel", "reach")}
     optional = {name: value for name, value in optional.items() if value not in (0, (0, 0), None)}
     if (devices := given._devices).gamepads:
         optional["keyboard"] = _encode_device(devices.keys, devices.stick)
@@ -168,7 +168,7 @@ def _decode(item: Any) -> Input:
     """Return the input that `_encode` turned into JSON data."""
     own = _decode_device(_typed("an input", item, dict).get("keyboard", item))
     players = [Input(**_decode_device(player)) for player in _typed("players", item.get("players", []), list)]
-    mouse = {name: item[name] for name in ("turn", "wheel", "ray") if name in item}
+    mouse = {name: item[name] for name in ("turn", "wheel", "ray", "reach") if name in item}
     return Input(cursor=item["cursor"], players=players, **own, **mouse)
 
 
