@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, Vec2
+from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, Vec2, World
 from tests.setups import G, add_floor, earth, run, space
 
 U = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]
@@ -273,6 +273,18 @@ def test_fast_ball_follows_a_curve(speed):
     ball = world.add_body(Circle(0.1), position=(0, -1.897), velocity=(speed, 0), friction=0)
     run(world, round(60 * math.tau * 1.9 / speed / 0.93))
     assert ball.velocity.length / speed == pytest.approx(math.cos(math.tau / 128) ** 128, rel=0.02)
+
+
+@pytest.mark.parametrize(("dt", "gravity"), [(1 / 30, G), (1 / 60, 40)])
+@pytest.mark.parametrize("fraction", [0.5, 0.9])
+def test_fast_box_does_not_sink_at_a_crest(dt, gravity, fraction):
+    world = World(dt=dt, gravity=(0, -gravity))
+    world.add_body(Box(9, 1), position=(-4.5, -0.5), kind="static")
+    world.add_body(Polygon([(0, -1), (3, -1), (0, 0)]), kind="static")
+    drop = fraction * gravity * dt**2 / 2  # The slope lies this far below the front corner: within one step's fall.
+    box = world.add_body(Box(1, 0.5), position=(3 * drop - 0.5, 0.25), velocity=(0.4 / dt, 0), friction=0)
+    world.step()
+    assert box.position.y == pytest.approx(0.25, abs=5e-4)
 
 
 @pytest.mark.parametrize("floor", FLOORS)

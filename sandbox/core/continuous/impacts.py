@@ -14,14 +14,14 @@ free, and its joints then absorb part of the bounce.
 
 import math
 
-from sandbox.core.contacts.axes import Axis, apply_impulse
+from sandbox.core.contacts.axes import Axis, apply_impulse, normal_axis, relative_motion
 from sandbox.core.contacts.timing import bounce_threshold, time_of_impact
-from sandbox.core.continuous.candidates import impact_speed
+from sandbox.core.continuous.candidates import SKIM_SPEED, impact_speed
 from sandbox.core.continuous.effort import spend_effort
 from sandbox.core.state.collision import FILTERED_OUT
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
-from sandbox.jit import hook, inline, kernel, minimum, push, resize
+from sandbox.jit import hook, inline, kernel, maximum, minimum, push, resize
 
 IMPACT_ROUNDS = 16
 """The number of rounds that the pass may always take, however many impacts they resolve."""
@@ -70,6 +70,16 @@ def next_pair(state: State, index: int, body: int) -> int:
     return pair.next_a if state.broad_phase.proxies[pair.a].body == body else pair.next_b
 
 
+@inline
+def free_fall_speed(state: State, contact: Contact) -> float:
+    """Return the approach speed that the forces on two bodies give a contact in a whole step, if no constraint acts.
+
+    The pass predicts that fall even for a body that slides on a floor. So a slower touch is no skim: resolving it would
+    put the body where it would have fallen to, inside the floor.
+    """
+    return -relative_motion(state.motion.velocity_increments, normal_axis(contact, 0)) * (state.substeps + 0.5)
+
+
 @kernel
 def schedule_impacts(state: State) -> None:
     """Find each candidate's time of impact, drop the candidates with none, and note each body's earliest time."""
@@ -79,8 +89,10 @@ def schedule_impacts(state: State) -> None:
         pair = pairs[candidate.pair]
         contact = contacts[pair.contact]
         bounce_speed = bounce_threshold(state, contact) if contact.restitution > 0.0 else math.inf
-        threshold = minimum(impact_speed(state, proxies[pair.a], proxies[pair.b]), bounce_speed)
-        time, speed, _ = time_of_impact(state, contact, threshold)
+        threshold = impact_speed(state, proxies[pair.a], proxies[pair.b])
+        if threshold == SKIM_SPEED:
+            threshold = maximum(free_fall_speed(state, contact), threshold)
+        time, speed, _ = time_of_impact(state, contact, minimum(threshold, bounce_speed))
         if time < math.inf and speed < bounce_speed:
             contact.restitution = 0.0
         pair.toi_candidate = time < math.inf
