@@ -227,3 +227,13 @@ def test_a_heavy_liquid_that_lands_on_a_light_rope_gains_no_energy():
     water = world.add_liquid(Circle(0.6), position=(0, 0.8), spacing=0.15, density=WATER, velocity=(0, -6))
     start = water.energy()
     assert max(run(world, 1) and water.energy() for _ in range(30)) < 1.05 * start
+
+
+@pytest.mark.parametrize("motion", [{"spin": 300}, {"spin": 3000}, {"velocity": (200, 0)}])
+def test_a_fast_light_body_gives_a_heavy_liquid_no_energy(motion):
+    world, dice = space(), np.random.default_rng(3)
+    world.add_body(Box(0.3, 0.05), position=dice.uniform(-0.1, 0.1, 2), mass=1e-3, **motion)
+    water = world.add_liquid(Circle(1), spacing=0.25, density=WATER)
+    water.velocities = dice.normal(0, 1, (len(water), 2))
+    start = world.energy() + water.energy()
+    assert max(run(world, 1).energy() + water.energy() for _ in range(30)) < start

@@ -69,14 +69,9 @@ def bias_of(row: Row, bias_rate: float, h: float) -> float:
 
 
 @inline
-def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, locked: bool) -> float:
-    """Return the speed that a row should have at its present impulse. An inactive row may return any finite speed.
-
-    A rigid row yields by its tiny softness, except in the relax pass. Only that removes the huge impulses that cancel
-    each other after a wrong guess has set redundant rows at odds. So a `locked` solve, which ends a failed search,
-    always yields.
-    """
-    yielded, yields = row.softness * row.impulse, bias_rate > 0.0 or locked
+def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, locked: bool, yields: bool) -> float:
+    """Return the speed that a row should have at its present impulse. An inactive row may return any finite speed."""
+    yielded = row.softness * row.impulse
     if row.row_type == FIXED:
         return -bias_of(row, bias_rate, state.h) - yielded if yields else 0.0
     if not row.active:
@@ -194,10 +189,11 @@ def apply_solution(state: State, system: JointSystem, check_tension: bool) -> No
 
 
 @kernel
-def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool) -> None:
+def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool, yields: bool) -> None:
     """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ) for the active rows, and apply the impulses Δλ.
 
     R is the softness of the rows. If `locked` is set, an active limit or contact keeps any separation that it has.
+    Unless `yields` is set, the term R λ is left out for the rigid rows.
     """
     for index in range(system.first_bounded, system.end_block):
         block = state.joint_solver.blocks[index]
@@ -205,8 +201,8 @@ def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool
         apply_known_impulse(state, block, block.second)
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
-        first = target_speed(state, block, block.first, bias_rate, locked)
-        targets = vec(first, target_speed(state, block, block.second, bias_rate, locked))
+        first = target_speed(state, block, block.first, bias_rate, locked, yields)
+        targets = vec(first, target_speed(state, block, block.second, bias_rate, locked, yields))
         substitute_forward(state, index, targets - speeds_of(block, ends_of(state, block)))
     apply_solution(state, system, bias_rate > 0.0)
 
@@ -247,17 +243,20 @@ def solve_active_set(state: State, system: JointSystem, bias_rate: float) -> Non
 
     If the search does not converge in time, some limits and contacts are left pulling. Pulling across a separation
     would fling their bodies together, so a last solve locks them where they are. A lock can only remove energy.
+
+    A wrong guess can also set redundant rows at odds, and leave them with huge impulses that cancel each other. So in
+    that last solve every row yields by its softness, even in the relax pass, which removes such impulses.
     """
     free, last = solve_counts(system)
     for count in range(last + 1):
-        solve_once(state, system, bias_rate, count == last)
+        solve_once(state, system, bias_rate, count == last, count == last or bias_rate > 0.0)
         if count == last or system.first_bounded == system.end_block:
             return
         overrun = max_overrun(state, system, bias_rate) if count == 0 or count >= free else 0.0
         changed, pulling = update_active_set(state, system, bias_rate, overrun, count >= free)
         if not changed:
             if pulling:
-                solve_once(state, system, bias_rate, True)
+                solve_once(state, system, bias_rate, True, True)
             return
         factorize(state, system)
 

@@ -311,7 +311,7 @@ def solve_jolted_systems(state: State, first: int, end: int) -> None:
             solve_jolted_chain(state, system)
             continue
         if max_velocity_change(state, system, state.motion.free_velocities) > MAX_WARM_START_CHANGE:
-            solve_once(state, system, 0.0, True)
+            solve_once(state, system, 0.0, True, False)
             store_velocities(state, system.first_body, system.end_body)
 
 

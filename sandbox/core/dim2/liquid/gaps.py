@@ -10,9 +10,9 @@ import math
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.dim2.collision.manifold import collide_shapes, extent_along
-from sandbox.core.dim2.liquid.coupling import push_body
+from sandbox.core.dim2.liquid.coupling import add_stiffness, push_body, velocity_at
 from sandbox.core.dim2.liquid.particles import position_of
-from sandbox.core.dim2.liquid.smoothing import REACH, RELAXATION, pressure_per_strain
+from sandbox.core.dim2.liquid.smoothing import REACH, RELAXATION, pace_of, pressure_per_strain
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import Collider, Touch
 from sandbox.core.state.tables import DYNAMIC
@@ -26,8 +26,8 @@ NOISE = 0.5
 """The uncertainty in the height to which a body is wet, in spacings."""
 FILM = 2.0
 """The depth of liquid on a body beyond which the body counts as submerged, in spacings."""
-MAX_LOAD = 2.0
-"""The maximum lasting push of the particles at one end of a gap, beyond the liquid's pressure, in body weights."""
+SEEP_SPEED = 3.0
+"""The speed at which a gap opens or closes so fast that its impulse is gone, in m/s at a spacing of 5 cm."""
 MOUTH = 4.0
 """The distance from a gap within which the particles give the pressure of its surroundings, in spacings."""
 
@@ -69,9 +69,6 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
     The pressure is limited to what balances the rest of the liquid and adds buoyancy. A splash at the mouth of a long
     gap would otherwise throw the body. Only a body that sinks onto the gap is pressed down. Any other is just kept
     from sticking, as corrections within the noise would keep a raft and its water from ever coming to rest.
-
-    A push that is more than the body's weight can explain is a blow, which does not last. Cancelling it for the whole
-    step would slam the body into the gap.
     """
     solver, gravity, spacing = state.liquid_solver, state.settings[0].gravity, state.liquid_solver.spacing
     from_particles = moment = pressure = density = count = 0.0
@@ -96,15 +93,12 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
     area = area if body.compound else minimum(area, body.area)
     wet.buoyancy = gravity * (-density * area * state.h * (1.0 if wet_ends == 3 else 0.5))
     limit = dot(wet.buoyancy - wet.mean_impulse, normal) + from_particles
-    seeping = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0)
-    missing, noise = seeping - from_particles, density * width * NOISE * spacing
+    missing = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
+    noise = density * width * NOISE * spacing
     if not count or dot(normal, gravity) > -0.5 * length(gravity) or body.mass < density * area + noise:
         missing, moment = maximum(missing - noise * length(gravity) * state.h, 0.0), 0.0
-    max_suction = seeping + MAX_LOAD * body.mass * length(gravity) * state.h
-    suction = abs(moment) / span - 0.5 * missing
-    fraction = max_suction / suction if suction > max_suction else 1.0
-    wet.mean_impulse += normal * (missing * fraction)
-    return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span) * fraction
+    wet.mean_impulse += normal * missing
+    return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span)
 
 
 @kernel
@@ -202,8 +196,19 @@ def find_gaps(state: State2D) -> None:
 
 @kernel
 def apply_gap_pressure(state: State2D) -> None:
-    solver = state.liquid_solver
+    """Apply the impulses of the gaps. Each fades as its bodies give way to it, because liquid seeps only so fast.
+
+    An impulse is set once for the whole step, from pushes that may end at any moment. Without the fading, it would then
+    fling a light body. The steepest slope of the fading joins each body's matrix.
+    """
+    solver, speed = state.liquid_solver, SEEP_SPEED * pace_of(state)
     for gap in solver.gaps:
-        a, b = solver.bodies[gap.a], solver.bodies[gap.b]
-        push_body(state, a.body, -gap.impulse, perpendicular(gap.point - a.center))
-        push_body(state, b.body, gap.impulse, perpendicular(gap.point - b.center))
+        a, b, size = solver.bodies[gap.a], solver.bodies[gap.b], length(gap.impulse)
+        if size > 0.0:
+            axis = gap.impulse / size
+            opening = dot(velocity_at(b, gap.point) - velocity_at(a, gap.point), axis)
+            impulse = gap.impulse * (1.0 - clamp(opening / speed, 0.0, 1.0) ** 2)
+            for wet, sign in ((a, -1.0), (b, 1.0)):
+                lever = perpendicular(gap.point - wet.center)
+                push_body(state, wet.body, impulse * sign, lever)
+                add_stiffness(wet, axis, lever, 2.0 * size / speed)

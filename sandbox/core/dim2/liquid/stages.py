@@ -10,6 +10,7 @@ from sandbox.core.dim2.liquid.colliders import are_bodies_on_course, follow_bodi
 from sandbox.core.dim2.liquid.coupling import (
     apply_wall_pressure,
     give_way,
+    merge_velocities,
     predict_wall_crowding,
     solve_contacts,
 )
@@ -87,6 +88,7 @@ def push(state: State2D) -> None:
         apply_stickiness(state)
     apply_wall_pressure(state)
     if solver.moves_bodies:
+        merge_velocities(state)
         apply_gap_pressure(state)
         give_way(state)
     solve_contacts(state)

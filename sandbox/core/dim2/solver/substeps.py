@@ -69,6 +69,7 @@ def prepare_constraints(state: State2D) -> None:
     prepare_contacts(state)
     prepare_rotating_faces(state)
     prepare_rolling(state)
+    state.joint_solver.meets_contacts |= moves_wet_bodies(state)
 
 
 @kernel
@@ -149,6 +150,12 @@ def integrate_and_warm_start(state: State2D) -> None:
 
 
 @inline
+def moves_wet_bodies(state: State2D) -> bool:
+    """Return True if a liquid may push a dynamic body in this step."""
+    return state.liquid_solver.is_active and state.liquid_solver.moves_bodies
+
+
+@inline
 def can_reapply_impulses(state: State2D) -> bool:
     """Return True if the only constraints are contacts and ground friction, and no body is carried by a wall or wet.
 
@@ -158,4 +165,4 @@ def can_reapply_impulses(state: State2D) -> bool:
     """
     joints = len(state.joint_graph.islands) - 1 + len(state.joint_solver.blocks)  # Island 0 stands for no island.
     others = len(state.mouse_constraints) + len(state.soft_body_solver.rings) + state.rotating_faces.any_carried
-    return joints + others == 0 and not (state.liquid_solver.is_active and state.liquid_solver.moves_bodies)
+    return joints + others == 0 and not moves_wet_bodies(state)
