@@ -10,6 +10,7 @@ from sandbox.core.dim3.collision.narrow_phase import update_contacts
 from sandbox.core.dim3.collision.sensors import update_sensors
 from sandbox.core.dim3.collision.tunneling import prevent_tunneling
 from sandbox.core.dim3.forces import apply_wind_to_cloth
+from sandbox.core.dim3.joints.closing import close_displaced_joints
 from sandbox.core.dim3.joints.limbs import commit_limbs
 from sandbox.core.dim3.solver.bends import commit_bends
 from sandbox.core.dim3.solver.mouse import commit_mouse_constraints, prepare_mouse_constraints
@@ -64,7 +65,7 @@ def any_sweep_changed(state: State3D) -> bool:
 def collide(state: State3D) -> bool:
     """Make the contacts, and resolve hard impacts.
 
-    Return False if collision must run again, because an island has woken or a loaded fabric needs more substeps.
+    Return False if collision must run again, because an island has woken or the step needs more substeps.
     """
     update_contacts(state)
     sweep_fabrics(state)
@@ -77,8 +78,10 @@ def collide(state: State3D) -> bool:
 
 @inline
 def check_paths(state: State3D) -> None:
-    """Stop each body at any wall that it crossed, and test the sensors."""
+    """Stop each body at any wall that it crossed, let its joints follow it, and test the sensors."""
     prevent_tunneling(state)
+    if close_displaced_joints(state):
+        prevent_tunneling(state)
     update_sensors(state)
 
 

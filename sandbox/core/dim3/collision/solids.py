@@ -191,7 +191,7 @@ def place_shape(state: State3D, index: int, bounds: Bounds3D) -> None:
 def update_bounds(state: State3D) -> None:
     """Place the moving solids in the world, and append their bounds for the broad phase.
 
-    Carried bodies and the particles of fabrics are marked `constrained`, so the time-of-impact pass skips them.
+    Jointed and carried bodies and particles are marked `constrained`, so the time-of-impact pass skips them.
     Carried bodies are also marked `fast_rotating`, so their contacts are measured again in each substep.
     """
     broad_phase, sweeps = state.broad_phase, state.motion.sweeps
@@ -205,7 +205,8 @@ def update_bounds(state: State3D) -> None:
         if broad_phase.steps_since_rebuild == 0 or sweeps[shape.body].modified:
             update_solid_proxy(state, index)
         proxy.fast_rotating = any_carried and broad_phase.carry_marks[shape.body] == CARRIED
-        proxy.constrained = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
+        is_held = body.fabric_id != 0 or state.joint_graph.nodes[shape.body].is_jointed
+        proxy.constrained = proxy.fast_rotating or (proxy.dynamic and is_held)
         place_solid(state, index, state.placements[index])
         proxy.margin = (traits.margin if proxy.dynamic else SPECULATIVE_MARGIN) + sweeps[shape.body].margin
         if body.kind == KINEMATIC:  # Rotation moves a point by its arc, but never by more than twice its radius.

@@ -8,6 +8,7 @@ import math
 from sandbox.core.base.tolerances import MAX_MARGIN_ROTATION
 from sandbox.core.base.vectors import dot, length, manhattan_length, rotate_about
 from sandbox.core.bodies.motion import DIVERGED
+from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.continuous.tunneling import anchor_of, stop_at_walls, travel_in_frame, travel_of
 from sandbox.core.dim3.collision.meshes import cast_point
@@ -53,12 +54,20 @@ def stop_at(state: State3D, body: int, frame: int, anchor: Vec3, normal: Vec3, c
 
 
 @inline
+def frame_for(state: State3D, wall: Proxy, proxy: Proxy) -> int:
+    """Return the frame of a non-dynamic solid, or -1 if it moves and would drag a body away from its joints."""
+    if wall.static or not state.motion.moving[wall.body]:
+        return 0
+    return -1 if state.joint_graph.nodes[proxy.body].is_jointed and not is_carried(state, proxy) else wall.body
+
+
+@inline
 def frame_of(state: State3D, wall: int, proxy: Proxy) -> int:
     """Return the frame in which a solid is a wall, or -1. Dynamic solids, particles and meshes are not walls."""
     other = state.broad_phase.proxies[wall]
     if other.dynamic or state.bodies[other.body].fabric_id or state.placements[wall].form == MESH:
         return -1
-    return 0 if other.static or not state.motion.moving[other.body] else other.body
+    return frame_for(state, other, proxy)
 
 
 @kernel
@@ -70,7 +79,9 @@ def stop_at_mesh(state: State3D, shape: int, mesh: int) -> None:
     """
     proxy, wall, solid = state.broad_phase.proxies[shape], state.broad_phase.proxies[mesh], state.placements[mesh]
     sweep, time = state.linear_sweeps[proxy.body], state.motion.sweeps[proxy.body].start_time
-    frame, offset = wall.body if state.motion.moving[wall.body] else 0, centroid_of(state, shape) - solid.center
+    frame, offset = frame_for(state, wall, proxy), centroid_of(state, shape) - solid.center
+    if frame < 0:
+        return
     linear, clearance = state.motion.delta_positions[proxy.body].linear, proxy.inner_radius
     swing, angle = travel_of(state, shape, True) - linear, length(state.rotation.delta_rotations[proxy.body].angular)
     if state.broad_phase.traits[shape].is_off_center and angle > 2.0 * MAX_MARGIN_ROTATION:

@@ -10,8 +10,9 @@ kept as a flywheel that each substep starts at rest, and that shares its momentu
 from sandbox.core.base.vectors import dot
 from sandbox.core.dim3.bodies import inverse_inertia
 from sandbox.core.dim3.joints.tensors import inverted, summed
-from sandbox.core.dim3.quaternions import normalized, product, scaled, transform
+from sandbox.core.dim3.quaternions import normalized, product, rotation_by, scaled, transform
 from sandbox.core.joints.damping import inertia_for
+from sandbox.core.joints.passes import apply_solution
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.joints import JointSystem
 from sandbox.core.state.records3d import JointBlock3D, Motion3D, Row3D, SolverBody3D, SolverPose3D
@@ -113,6 +114,32 @@ def prepare_projection(state: State3D, system: JointSystem) -> None:
         state.joint_solver.bodies[index].angular_velocity = vec(0.0, 0.0, 0.0)
 
 
+@inline
+def clear_velocities(state: State3D, system: JointSystem) -> None:
+    """Bring the solver bodies of a system to rest, so that they can hold small changes in place of velocities."""
+    for index in range(system.first_body, system.end_body):
+        body = state.joint_solver.bodies[index]
+        body.velocity = body.angular_velocity = vec(0.0, 0.0, 0.0)
+
+
+@kernel
+def apply_passing_solution(state: State3D, system: JointSystem) -> None:
+    """Finish a solve and apply it to the solver bodies, but keep its impulses out of the next warm start."""
+    apply_solution(state, system, False)
+    for index in range(system.first_block, system.end_block):
+        block = state.joint_solver.blocks[index]
+        block.first.impulse -= block.unknown.x
+        block.second.impulse -= block.unknown.y
+
+
+@kernel
+def turn_by(state: State3D, body: int, angle: Vec3) -> None:
+    """Add a rotation vector to the rotation that a body has made in this step."""
+    turn = state.rotation.turns[body]
+    turn.axis, turn.w = normalized(product(rotation_by(angle), turn))
+    state.rotation.delta_rotations[body].angular += angle
+
+
 @kernel
 def add_inertia_across(state: State3D, index: int, lever: Vec3, inertia: float) -> None:
     """Add inertia to solver body `index`, about every axis that is at right angles to a lever."""
@@ -163,11 +190,10 @@ def rest_added_inertia(state: State3D) -> None:
 
 @kernel
 def find_jointed_contacts(state: State3D) -> None:
-    """Note whether any contact touches a body that joints rotate. Only such a body can pass their jolts on."""
+    """Note whether any contact touches a body of a system, and so could pass the jolts of its joints on."""
     solver, nodes, contacts = state.joint_solver, state.joint_graph.nodes, state.narrow_phase.contacts
     solver.meets_contacts = False
     for index in range(state.narrow_phase.first_awake, len(contacts) if solver.first_spring else 0):
-        a, b = nodes[contacts[index].a].solver_body, nodes[contacts[index].b].solver_body
-        if solver.bodies[a].rotates or solver.bodies[b].rotates:
+        if nodes[contacts[index].a].system or nodes[contacts[index].b].system:
             solver.meets_contacts = True
             return

@@ -2,6 +2,7 @@
 
 import math
 
+from sandbox.core.base.vectors import dot
 from sandbox.core.dim3.bodies import inverse_inertia
 from sandbox.core.dim3.joints.springs import is_slow_spring
 from sandbox.core.joints.islands import is_simple_link, is_unlimited_spring, try_direct_solve
@@ -15,6 +16,11 @@ MIN_RAGDOLL_JOINTS = 8
 """The number of joints below which an island is cheap enough to solve directly."""
 MAX_RAGDOLL_MASS_RATIO = 100.0
 """The most that a ragdoll may weigh, as a multiple of its lightest body. An iterated joint is as stiff as that body."""
+MAX_ANCHOR_MASS_RATIO = 250.0
+"""The most that a ragdoll may weigh, as a multiple of the mass with which a body between joints resists being turned.
+
+That mass is the body's moment of inertia over the square of the lever. If it is small, its limbs shake the body loose.
+"""
 MAX_LIMB_RANGE = 6.0
 """The widest range of a limb's twist, in radians. Lanes cannot count whole turns."""
 
@@ -34,7 +40,12 @@ def is_ragdoll(state: State3D, island: JointIsland) -> bool:
     graph = state.joint_graph
     result = MIN_RAGDOLL_JOINTS <= len(graph.island_joints) < len(graph.island_bodies)
     for index in graph.island_joints:
-        result &= is_limb(state.joints[index])
+        joint = state.joints[index]
+        result &= is_limb(joint)
+        for body, anchor in ((joint.a, joint.anchor_a), (joint.b, joint.anchor_b)):
+            lever = anchor - state.bodies[body].local_center
+            ratio = island.mass * inverse_inertia(state, body) * dot(lever, lever)
+            result &= ratio <= MAX_ANCHOR_MASS_RATIO or graph.nodes[body].count == 1
     for body in graph.island_bodies:
         result &= inverse_inertia(state, body) > 0.0 and state.bodies[body].mass * MAX_RAGDOLL_MASS_RATIO >= island.mass
     for grab in state.grabs:
@@ -57,13 +68,14 @@ def choose_methods(state: State3D, island: JointIsland) -> None:
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
         island.is_direct &= not joint.in_surface
-        if joint.kind == BEND:
-            methods[index] = IN_LANE
-        elif is_unlimited_spring(joint) and not joint.in_surface and is_slow_spring(state, index):
-            methods[index] = EXPLICIT
+        if joint.kind == BEND or (is_unlimited_spring(joint) and not joint.in_surface and is_slow_spring(state, index)):
+            methods[index] = EXPLICIT  # This also keeps a bend, which has no rows in 3D, out of the direct solve.
         else:
             methods[index] = LINK_CANDIDATE if is_simple_link(state, joint) else ITERATED
     try_direct_solve(state, False)
+    for index in state.joint_graph.island_joints:
+        if state.joints[index].kind == BEND:
+            methods[index] = IN_LANE
 
 
 @inline

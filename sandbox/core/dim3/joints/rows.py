@@ -18,6 +18,7 @@ import math
 from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.dim3.quaternions import Rotation, axes_of, cross, product, rotate, rotation_by
 from sandbox.core.joints.factor import REGULARIZATION
+from sandbox.core.joints.row_bounds import AT_HIGH
 from sandbox.core.joints.rows import Poses
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.dim3 import State3D
@@ -203,7 +204,9 @@ def write_swing_and_twist(
         z, values, one.limits = cross(x, y), vec(0.0, size, 0.0), CONE_LIMIT
     write_angular_row(one, MOTORIZED, values.y, y)
     write_angular_row(two, MOTORIZED, values.z, z)
-    if is_moved:  # The axes may have turned far, so the impulses that have been applied are measured along them anew.
+    # The axes may have turned far, so the impulses that have been applied are measured along them anew. The cone's
+    # impulse is not: the relax pass would take back its part along the second row, which twists body a for free.
+    if is_moved and not (one.limits == CONE_LIMIT and one.status == AT_HIGH):
         one.impulse, two.impulse = dot(moment, y), dot(moment, z)
 
 

@@ -20,6 +20,11 @@ MAX_PUSH_SPEED = 0.1
 
 It is low because a heavy load would keep this speed, and be thrown off the fabric.
 """
+MAX_PUSH_LOAD = 30.0
+"""The force above which a fabric contact undoes overlap more slowly, in N per kg of the mass that may bear on it.
+
+A solid that is caught in a fabric can never get clear of it, and would wind the fabric up like a catapult.
+"""
 MAX_DEPTH_FRACTION = 0.5
 """The maximum overlap, as a fraction of the sum of the two radii. It keeps a solid's centre from crossing a fabric."""
 MIN_INVERSE_MASS_FRACTION = 0.01
@@ -74,12 +79,13 @@ def limit_depth(state: State3D, contact: FabricContact, time: float) -> None:
 
     A dynamic solid is moved rather than the part, whose links would be stretched and add energy as they recoil.
     Against a non-dynamic solid, cloth is moved but a rope is not. A rope's links are solved exactly, and would hoist
-    their load.
+    their load. Nor is a jointed solid moved, as that would open its joints.
     """
     deltas, thickness = state.motion.delta_positions, contact.radius + state.placements[contact.shape].radius
     excess = minimum(-MAX_DEPTH_FRACTION * thickness, contact.separation) - current_separation(state, contact, time)
     if excess > 0.0 and state.motion.inverse_masses[contact.body].linear > 0.0:
-        deltas[contact.body].linear += contact.normal * -excess
+        if not state.joint_graph.nodes[contact.body].is_jointed:
+            deltas[contact.body].linear += contact.normal * -excess
     elif excess > 0.0 and contact.b != contact.c:
         push_apart(state, deltas, contact, contact.normal * (excess / contact.inverse_effective_mass))
 
@@ -131,6 +137,16 @@ def unloading_damping(state: State3D, contact: FabricContact) -> float:
     return 2.0 * maximum(sqrt(2.0 * load_mass / inverse_mass) - 2.0 / inverse_mass, 0.0)
 
 
+@inline
+def push_speed(state: State3D, contact: FabricContact) -> float:
+    """Return the maximum speed at which a contact undoes overlap under its present force."""
+    graph, mass = state.joint_graph, state.bodies[contact.body].mass
+    mass = maximum(graph.islands[graph.nodes[contact.body].island].mass, mass)
+    mass = mass if state.broad_phase.proxies[contact.shape].dynamic else 0.0
+    mass += graph.islands[graph.nodes[contact.particle].island].mass
+    return MAX_PUSH_SPEED / maximum(contact.impulse / (MAX_PUSH_LOAD * mass * state.h), 1.0) ** 2
+
+
 @kernel
 def solve_fabric_contacts(state: State3D, biased: bool) -> None:
     """Run the biased pass or the relax pass over the fabric contacts. Each solves its normal impulse, then friction."""
@@ -147,7 +163,8 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
         if contact.separation > 0.0:  # A speculative contact may close its separation within this substep.
             impulse = old_impulse - (normal_speed + contact.separation / state.h) / inverse_mass
         else:
-            bias = maximum(contact.separation * bias_rate, -MAX_PUSH_SPEED - compliance * old_impulse * inverse_mass)
+            max_bias = push_speed(state, contact) + compliance * old_impulse * inverse_mass
+            bias = maximum(contact.separation * bias_rate, -max_bias)
             impulse = (old_impulse - (normal_speed + bias) / inverse_mass) / (1.0 + compliance)
         if contact.b == contact.c and not biased:
             impulse -= unloading_damping(state, contact) * maximum(normal_speed - MAX_PUSH_SPEED, 0.0)

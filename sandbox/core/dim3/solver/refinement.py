@@ -1,17 +1,22 @@
-"""Adaptive substepping, which takes more substeps while a fabric bears a load far heavier than its particles.
+"""Adaptive substepping, which takes more substeps while a fabric bears a heavy load, or a jointed body spins fast.
 
 The stiffness of an iterated link or contact is proportional to a particle's mass over the square of the substep. So a
 heavy or fast body would overstretch a cloth, and sink into a rope. Shorter substeps stiffen both, and change no mass.
-The number of substeps is doubled at once as often as a load needs, and is later halved one doubling at a time.
+A joint follows a straight line in each substep, so it opens if an anchor swings far round in one.
+
+The number of substeps is doubled at once as often as is needed, and is later halved one doubling at a time.
 """
 
-from sandbox.core.base.vectors import clamp, dot, length
+from sandbox.core.base.vectors import clamp, dot, is_zero, length
 from sandbox.core.contacts.events import TOUCH_RELEASE
 from sandbox.core.dim3.collision.fabric_pairs import has_fabric, is_faceted
+from sandbox.core.dim3.quaternions import cross, rotate
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, Softness, softness
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.fabric import Springs
+from sandbox.core.state.joints import IDLE, IN_LANE, LINK_CANDIDATE
 from sandbox.core.state.records3d import LinkBlock3D
+from sandbox.core.state.tables import SLIDER, WHEEL
 from sandbox.jit import Lanes, Vec3, inline, kernel, maximum, sqrt, where
 
 MAX_SUBSTEPS = 256
@@ -20,6 +25,10 @@ MAX_WORK = 500_000
 """The limit on the number of moving shapes and contacts, times the substeps. It keeps a large world interactive."""
 ROPE_SUBSTEP_FACTOR = 3.0
 """The substeps that a rope needs, relative to a cloth. One link bears a load that many triangles would share."""
+MAX_ANCHOR_DRIFT = 0.01
+"""The most that the spin of its bodies may hold a joint open, in metres."""
+MIN_LEVER_FRACTION = 0.25
+"""The fraction of a lever that counts even if the body spins about that very lever, as the body may start to wobble."""
 COARSENING_DELAY = 0.5
 """The time for which fewer substeps must have been enough before their number is halved, in s.
 
@@ -59,10 +68,14 @@ def max_double_energy(state: State3D, island: int) -> float:
 
 @inline
 def load_of(state: State3D, body: int, normal: Vec3, closing: float) -> tuple[float, float]:
-    """Return twice the energy with which a body meets a fabric in the direction `normal`, and its weight on it."""
+    """Return twice the energy with which a body meets a fabric in the direction `normal`, and its weight on it.
+
+    A jointed body brings the mass of the heaviest body of its island.
+    """
     load, speed = state.bodies[body], dot(normal, state.linear_sweeps[body].velocity)
-    weight = load.mass * maximum(dot(normal, state.settings[0].gravity - load.acceleration), 0.0)
-    return load.mass * clamp(speed, 0.0, closing) ** 2, weight
+    mass = maximum(state.joint_graph.islands[state.joint_graph.nodes[body].island].max_mass, load.mass)
+    weight = mass * maximum(dot(normal, state.settings[0].gravity - load.acceleration), 0.0)
+    return mass * clamp(speed, 0.0, closing) ** 2, weight
 
 
 @inline
@@ -95,6 +108,32 @@ def substeps_for_particles(state: State3D) -> float:
     return needed
 
 
+@inline
+def swing_of(state: State3D, body: int, lever: Vec3) -> float:
+    """Return the acceleration with which a body's spin swings the end of a lever round, in m/s²."""
+    spin = state.rotation.spins[body].angular
+    return length(spin) * maximum(length(cross(spin, lever)), MIN_LEVER_FRACTION * length(spin) * length(lever))
+
+
+@kernel
+def substeps_for_joints(state: State3D) -> float:
+    """Return the substeps that keep each anchor's arc within `MAX_ANCHOR_DRIFT` of the line that a substep follows."""
+    fastest, sweeps, spins = 0.0, state.motion.sweeps, state.rotation.spins
+    for index, method in enumerate(state.joint_graph.methods):
+        joint = state.joints[index]
+        has_levers = method > IDLE and method != LINK_CANDIDATE and method != IN_LANE
+        if has_levers and not (is_zero(spins[joint.a].angular) and is_zero(spins[joint.b].angular)):
+            a, b = state.bodies[joint.a], state.bodies[joint.b]
+            on_a, on_b = (
+                a.position + rotate(joint.anchor_a, a.orientation),
+                b.position + rotate(joint.anchor_b, b.orientation),
+            )
+            on_a = on_b if joint.kind == SLIDER or joint.kind == WHEEL else on_a
+            swing = swing_of(state, joint.a, on_a - sweeps[joint.a].center)
+            fastest = maximum(swing + swing_of(state, joint.b, on_b - sweeps[joint.b].center), fastest)
+    return state.dt * sqrt(fastest / MAX_ANCHOR_DRIFT)
+
+
 @kernel
 def needed_doublings(state: State3D) -> int:
     """Return how many times the substeps must be doubled, so that no load sinks in deeper than its contact is thick.
@@ -104,7 +143,7 @@ def needed_doublings(state: State3D) -> int:
     dynamic. Against a non-dynamic solid, the load is the heaviest body that is jointed to the fabric.
     """
     graph, inverse_masses, gravity = state.joint_graph, state.motion.inverse_masses, state.settings[0].gravity
-    needed_substeps, cached_island, cached_energy = 0.0, 0, 0.0
+    needed_substeps, cached_island, cached_energy = substeps_for_joints(state), 0, 0.0
     for contact in state.fabric_collision.contacts:
         if contact.time > state.dt:
             continue
@@ -134,7 +173,7 @@ def needed_doublings(state: State3D) -> int:
 
 @kernel
 def refine_substeps(state: State3D) -> bool:
-    """Raise `state.substep_doublings` if this step's contacts need more substeps, and return True if it was raised."""
+    """Raise `state.substep_doublings` if this step needs more substeps, and return True if it was raised."""
     state.refinement.needed_doublings = needed_doublings(state)
     if state.refinement.needed_doublings <= state.substep_doublings:
         return False

@@ -5,6 +5,7 @@ from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim3.bodies import integrate_spins
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.joints.bodies import find_jointed_contacts, rest_added_inertia
+from sandbox.core.dim3.joints.crushing import release_crushed_bodies
 from sandbox.core.dim3.joints.limbs import prepare_limbs, solve_limbs, update_limbs, warm_start_limbs
 from sandbox.core.dim3.solver.bends import prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.dim3.solver.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
@@ -14,6 +15,7 @@ from sandbox.core.dim3.solver.fabric_contacts import (
     update_fabric_contacts,
     warm_start_fabric_contacts,
 )
+from sandbox.core.dim3.solver.jointed_impacts import list_jointed_contacts, resolve_jointed_impacts
 from sandbox.core.dim3.solver.manifold_blocks import store_manifolds
 from sandbox.core.dim3.solver.manifolds import solve_manifolds, warm_start_manifolds
 from sandbox.core.dim3.solver.mouse import solve_mouse_constraints
@@ -38,12 +40,14 @@ from sandbox.jit import inline, kernel
 @kernel
 def prepare_constraints(state: State3D) -> None:
     """Lay out the contacts and joints for their solvers, each with the impulses of the last step."""
+    release_crushed_bodies(state)
     find_overlaps(state)
     prepare_rotors(state)
     update_joint_systems(state)
     load_joints(state)
     prepare_joints(state)
     find_jointed_contacts(state)
+    list_jointed_contacts(state)
     prepare_limbs(state)
     prepare_links(state)
     prepare_tethers(state)
@@ -56,6 +60,8 @@ def prepare_constraints(state: State3D) -> None:
 def solve(state: State3D) -> None:
     """Run the substeps. In each pass, the constraints that must hold most firmly are solved last."""
     for substep in range(state.substeps):
+        resolve_jointed_impacts(state, True)
+
         # Integrate the velocities, and warm start.
         update_explicit_springs(state)
         reapplies = substep > 0 and can_reapply_impulses(state)
@@ -87,6 +93,7 @@ def solve(state: State3D) -> None:
         solve_manifolds(state, True)
         solve_limbs(state, True)
         solve_joints(state, True)
+        resolve_jointed_impacts(state, False)
 
         # Integrate the positions, and update the constraints for the new poses.
         integrate_positions(state)
