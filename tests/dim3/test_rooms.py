@@ -1,4 +1,4 @@
-"""Closed rooms that are filled at random with every kind of solid. Set ROOM_SEEDS to try more of them."""
+"""Closed rooms that are filled at random with solids, joints and fabrics. Set ROOM_SEEDS to try more of them."""
 
 import itertools
 import os
@@ -6,41 +6,14 @@ import os
 import numpy as np
 import pytest
 
-from sandbox import Capsule, Cuboid, Cylinder, Hull, Mesh, Plane, Sphere, World3D
+from sandbox import Cuboid, Plane, World3D
+from tests.dim3.rooms import HALF, faults_of, solid, walls
 from tests.setups import run
 
 SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", 4))), 62, 82, 99, 102, 252})
-"""The rooms to try. In the last five, a body that spins fast runs into a thin wall."""
-HALF = 3.0
-"""Half the width of a room, in metres."""
-CORNERS = np.array(list(itertools.product((-HALF, HALF), repeat=3)))
-SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-
-
-def walls(dice):
-    """Return the shapes of a room: planes, thin or thick cuboids, hulls, or one mesh."""
-    normals, thickness = np.vstack([np.eye(3), -np.eye(3)]), dice.choice([0.02, 1.0])
-    sizes = [np.where(normal, thickness, 2 * (HALF + thickness)) for normal in normals]
-    boxes = list(zip(sizes, normals * (HALF + thickness / 2), strict=True))
-    return [
-        lambda: [Plane(-normal, center=normal * HALF) for normal in normals],
-        lambda: [Cuboid(*size, center=center) for size, center in boxes],
-        lambda: [Hull(CORNERS / HALF * size / 2 + center) for size, center in boxes],
-        lambda: [Mesh(CORNERS, [row for a, b, c, d in SIDES for row in ((a, b, c), (a, c, d))])],
-    ][dice.integers(4)]()
-
-
-def solid(dice, center=(0, 0, 0)):
-    """Return a convex solid, from a thin stick or plate to a block, that lies within half a metre of `center`."""
-    x, y, z = np.exp(dice.uniform(np.log(0.03), np.log(0.5), 3))
-    pose = {"center": center, "orientation": dice.normal(size=4)}
-    return [
-        lambda: Sphere(x / 2, center=center),
-        lambda: Cuboid(x, y, z, **pose),
-        lambda: Cylinder(x / 2, y, **pose),
-        lambda: Capsule(np.subtract(center, (0, y / 2, 0)), np.add(center, (0, y / 2, 0)), x / 3),
-        lambda: Hull(dice.uniform(-0.5, 0.5, (12, 3)) * (x, y, z) + center),
-    ][dice.integers(5)]()
+"""The rooms of loose solids to try. In the last five, a body that spins fast runs into a thin wall."""
+JOINTED_SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", 3))), 303})
+"""The rooms with joints to try. In the last, a ragdoll is created through a cloth."""
 
 
 def room(seed):
@@ -73,6 +46,11 @@ def test_a_random_room_keeps_its_bodies_gains_no_energy_and_repeats(seed):
     assert np.abs([body.to_world(body.center_of_mass) for body in bodies]).max() < HALF
     fork = world.fork()
     assert run(world, 20).state_hash() == run(fork, 20).state_hash()
+
+
+@pytest.mark.parametrize("seed", JOINTED_SEEDS)
+def test_a_random_room_with_joints_holds(seed):
+    assert faults_of(seed) == []
 
 
 def test_threads_do_not_change_a_pile():
