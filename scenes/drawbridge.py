@@ -67,7 +67,8 @@ class Drawbridge(Scene):
         if self.input.pressed("space"):
             self.roll_barrel()
         if self.every(1):
-            self.world.bodies[abs(self.world.bodies.positions[:, 0]) > 25].remove()
+            barrels = self.world.bodies[self.world.bodies.layer == "barrel"]
+            barrels[abs(barrels.positions[:, 0]) > 25].remove()
         self.plot("Bridge angle, °", -math.degrees(self.hinge.angle))
         self.plot("Rope tension, N", self.rope.tension)
 

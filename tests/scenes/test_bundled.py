@@ -151,6 +151,13 @@ def test_pulling_the_weight_raises_the_drawbridge_and_cutting_the_rope_drops_it(
     assert play(runner, 400).hinge.angle > -0.01
 
 
+def test_the_drawbridge_goes_on_after_its_weight_is_thrown_far_away():
+    runner = Runner("drawbridge")
+    runner.use("cut", (3, 9), (3, 5))
+    runner.scene.weight.velocity = (60, 20)
+    assert abs(play(runner, 70).weight.position.x) > 25
+
+
 def test_long_rope_keeps_the_length_that_it_is_tuned_to():
     runner = Runner("long_rope", values={"length": 50})
     rope = play(runner, 90).rope
