@@ -13,6 +13,8 @@ from sandbox.document.capture import capture
 from sandbox.physics.sprites.sprite import image_of
 from sandbox.physics.views import count_of
 from sandbox.play.export import document_of, export_json, export_python
+from sandbox.play.hand_over.solids import export_3d
+from tests.dim3.test_inspecting import Workshop
 from tests.scenes.test_bundled import FLAT, LIGHT
 from tests.setups import run
 
@@ -238,3 +240,9 @@ def test_an_export_with_the_full_paths_of_its_sprites_loads(pictured, tmp_path):
     (file := tmp_path / "old.json").write_text(export_json(document_of(Runner("pictured"))))
     assert Path(json.loads(file.read_text())["bodies"][0]["sprite"]["file"]).is_absolute()
     World().add_level(file)  # A missing picture would warn, and so fail the test.
+
+
+def test_a_3d_export_still_has_all_that_its_sample_has():
+    sample, ours = json.loads((SAMPLES / "export-3d-1.json").read_text()), json.loads(export_3d(Runner(Workshop))[0])
+    for key in sample.keys() - {"engine"}:
+        assert_alike(ours[key], sample[key], key)
