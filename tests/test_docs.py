@@ -130,3 +130,12 @@ def test_picture_is_shown_and_small_and_can_be_remade(picture):
 def test_scene_of_a_picture_still_draws(scene, call):
     code, _, err = call("run", str(scene), "--steps", "1", "--png", "picture.png")
     assert code == 0, err
+
+
+def test_the_race_of_the_second_tutorial_can_be_won_over_the_raft():
+    Path("example.level.json").write_bytes((IMAGES / "splash.level.json").read_bytes())
+    runner = scene_of(*blocks(ROOT / "docs/drawn_game.md", "py"))
+    for _ in range(170):
+        x = runner.scene.heroes[1].position.x
+        runner.step(Input(["right"] + ["enter"] * (-4.3 < x < -1.8 or 0.8 < x < 3.5)))
+    assert (runner.scene.saved["wins"], runner.hints) == ([0, 1], ())
