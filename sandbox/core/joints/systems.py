@@ -102,7 +102,7 @@ def has_same_heavy_contacts(state: State) -> bool:
 def group_nodes(state: State) -> None:
     """Make an elimination node for each direct block, and group the nodes that are connected, by union-find.
 
-    Each group becomes a linked list, which starts at the `group` field of its root body. The links count from 1.
+    Each group becomes a linked list, which starts at the `first_node` field of its root body. The links count from 1.
     """
     nodes, body_nodes = state.joint_solver.all_nodes, state.joint_graph.nodes
     resize(nodes, 0)

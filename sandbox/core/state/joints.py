@@ -390,7 +390,7 @@ class JointSolver(Struct):
     first_iterated: int  # The index in `blocks` of the first iterated block.
     has_explicit_springs: bool  # Some block has an explicit spring.
     is_biased: bool  # The pass that is running is the biased pass. The threads read this.
-    meets_contacts: bool  # Some contact of this step touches a body that the joint solver moves.
+    meets_contacts: bool  # Some contact of this step or a liquid may touch a body that the joint solver moves.
     columns: Rows[MatrixColumn]  # One for each block of a system.
     matrix: Rows[MatrixEntry]  # The entries below the diagonals of all the systems' matrices, column by column.
     updates: Rows[Int32]  # The entry that each step of the factorisation changes.

@@ -15,7 +15,7 @@ class LiquidSettings(Record):
 
     spacing: float  # The distance between particles, in metres.
     serials: int  # The number of particles ever made, which is the last `LiquidParticle.serial` issued.
-    calm_time: float  # The time for which the liquids have been calm, in seconds.
+    rest_time: float  # The time for which the liquids have been calm, in seconds.
     is_asleep: bool
     surroundings: int  # A hash of the still shapes near the liquids as they fell asleep.
     low: Vec  # The lower corner of a box round the particles as they fell asleep.
@@ -40,7 +40,7 @@ class LiquidParticle(Record):
     velocity: Vec32
     mean_strain: Float32  # The strain, averaged over the last few steps.
     debt: Float32  # The part of the strain that has appeared from nowhere, and that gives no pressure until it fades.
-    stiffness: Float32  # The density that sets the particle's pressure. It falls near a lighter liquid.
+    stiffness: Float32  # The factor on the pressure. It is the density, or less near a lighter liquid.
     liquid: Int32  # The row of `state.liquids`.
     serial: int  # A number that the particle keeps. A newer particle has a higher one.
 
@@ -101,8 +101,8 @@ class Material(Record):
 
     viscosity: Float32  # The fraction of its velocity relative to its neighbours that it loses in a substep.
     cohesion: Float32  # The scale of the velocity that it gains towards a neighbour in a substep.
-    liquid: Float32  # The row of `state.liquids`.
     density: Float32
+    padding: Float32  # A record must be four floats wide to be gathered.
 
 
 class Neighbors(Record):
@@ -147,9 +147,7 @@ class WetBody(Record):
     allowance: float  # The distance that any point may move from there before the touches are out of date.
     offset: Vec  # The displacement that the time-of-impact pass gave the body, and that the liquid must not see.
     angle_offset: float
-    drift: (
-        Vec  # The velocity by which the body differs from its new path in this substep, if the impact is yet to come.
-    )
+    drift: Vec  # How the body's velocity differs from its new path, while the impact is yet to come.
     spin_drift: float
     velocity: Vec  # The velocity at the start of the substep, before gravity and the warm start.
     spin: float
@@ -189,7 +187,7 @@ class Touch(Record):
     collider: Int32
     next: Int32  # The particle's next touch, or 0.
     is_covered: bool  # The nearest point lies behind the surface of a nearer collider, so it pushes nothing.
-    gap: float  # The distance from the collider's surface to the particle at the start of the substep.
+    separation: float  # The distance from the collider's surface to the particle at the start of the substep.
     point: Vec  # The particle's position then, in the collider's frame.
     local_normal: Vec  # The collider's outward normal, in its frame.
     normal: Vec  # The same normal in the world.

@@ -70,7 +70,7 @@ def wake(state: State, rows: Any) -> None:
 
 def wake_liquids(state: State) -> None:
     settings = state.settings.cells.liquid
-    settings.is_asleep[0], settings.calm_time[0] = False, 0.0
+    settings.is_asleep[0], settings.rest_time[0] = False, 0.0
 
 
 def wake_all(state: State) -> None:

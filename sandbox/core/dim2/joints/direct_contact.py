@@ -11,6 +11,7 @@ speed. Rows that switched between sticking and sliding would not converge along 
 from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular, rotate, small_rotation_of
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import limit_forces
+from sandbox.core.contacts.depth import separation_of
 from sandbox.core.dim2.joints.rows import write_angular_row, write_linear_row
 from sandbox.core.joints.row_bounds import AT_LOW, UNSET
 from sandbox.core.joints.rows import Poses, ends_of, inverse_effective_mass, poses_of, speed_of
@@ -113,7 +114,7 @@ def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -
         return
     if direct.form == FLAT:
         normal, anchor_a, anchor_b = contact.normal, direct.anchor_a, direct.anchor_b
-        separation = contact.second_separation if direct.point_index else contact.separation
+        separation = separation_of(contact, direct.point_index)
         separation += relative_motion(state.motion.delta_positions, normal_axis(contact, direct.point_index))
     else:
         normal, separation, anchor_a, anchor_b = measure_round(block, direct, poses_of(state, block))

@@ -27,7 +27,7 @@ SPECK_STIFFNESS, SPECK_VISCOSITY = 0.5, 0.02
 
 @inline
 def ends_of(solver: LiquidSolver, touch: Touch, end: int) -> tuple[WetBody, float]:
-    """Return the first or the second body of a touch, and its share of the touch. A shape has only a first."""
+    """Return the first or the second body of a touch, and its weight in the touch. A shape has only a first."""
     collider = solver.colliders[touch.collider]
     return solver.bodies[collider.b if end else collider.a], touch.fraction if end else 1.0 - touch.fraction
 
@@ -107,18 +107,18 @@ def sliding_velocity(solver: LiquidSolver, touch: Touch) -> Vec:
     """Return the velocity that a touch's collider had as the substep began, relative to the particle."""
     sliding: Vec = -lane(solver.blocks, touch.particle).velocity
     for end in range(end_count(touch)):
-        wet, share = ends_of(solver, touch, end)
-        sliding += velocity_at(wet, position_of(solver, touch.particle)) * share
+        wet, weight = ends_of(solver, touch, end)
+        sliding += velocity_at(wet, position_of(solver, touch.particle)) * weight
     return sliding
 
 
 @inline
 def lightness_of(state: State2D, touch: Touch, mass: float) -> float:
-    """Return the share of a particle's mass in the mass of it and its collider: 0 at a wall, and near 1 at a speck."""
+    """Return a particle's mass over the sum of its own and its collider's: 0 at a wall, and near 1 at a speck."""
     inverse_mass = 0.0
     for end in range(end_count(touch)):
-        wet, share = ends_of(state.liquid_solver, touch, end)
-        inverse_mass += state.motion.inverse_masses[wet.body].linear * share
+        wet, weight = ends_of(state.liquid_solver, touch, end)
+        inverse_mass += state.motion.inverse_masses[wet.body].linear * weight
     return mass * inverse_mass / (1.0 + mass * inverse_mass)
 
 
@@ -128,7 +128,7 @@ def drag_impulse(state: State2D, touch: Touch, mass: float) -> Vec:
     solver, lightness = state.liquid_solver, lightness_of(state, touch, mass)
     surface_speed = state.broad_phase.traits[solver.colliders[touch.collider].shape].surface_speed
     viscosity = solver.materials[touch.particle].viscosity if solver.is_sticky else 0.0
-    near = minimum(1.0 - touch.gap / (WALL_REACH * solver.spacing), 1.0) * drag_fraction(solver, touch.particle)
+    near = minimum(1.0 - touch.separation / (WALL_REACH * solver.spacing), 1.0) * drag_fraction(solver, touch.particle)
     touch.drag = mass * near * maximum(WALL_VISCOSITY * viscosity, SPECK_VISCOSITY * lightness * lightness)
     touch.stiffness += mass * near * SPECK_STIFFNESS * lightness * lightness
     return (sliding_velocity(solver, touch) - perpendicular(touch.normal) * surface_speed) * touch.drag
@@ -140,10 +140,10 @@ def exchange_impulse(state: State2D, touch: Touch, impulse: Vec) -> None:
     solver, particle = state.liquid_solver, lane(state.liquid_solver.blocks, touch.particle)
     particle.velocity += impulse / (particle.density * solver.spacing**2)
     for end in range(end_count(touch)):
-        wet, share = ends_of(solver, touch, end)
+        wet, weight = ends_of(solver, touch, end)
         wet.is_touched = True
         if state.motion.inverse_masses[wet.body].linear > 0.0:
-            push_body(state, wet.body, impulse * -share, lever_of(solver, touch, wet))
+            push_body(state, wet.body, impulse * -weight, lever_of(solver, touch, wet))
 
 
 @inline
@@ -155,15 +155,15 @@ def add_to_matrices(state: State2D, touch: Touch, mass: float) -> None:
     """
     solver = state.liquid_solver
     for end in range(end_count(touch)):
-        wet, share = ends_of(solver, touch, end)
+        wet, weight = ends_of(solver, touch, end)
         inverse = state.motion.inverse_masses[wet.body]
         if inverse.linear > 0.0:
             lever = lever_of(solver, touch, wet)
-            wet.stiffness_x += resistance(touch, vec(share, 0.0))
-            wet.stiffness_y += resistance(touch, vec(0.0, share))
-            wet.stiffness_mixed += resistance(touch, lever * share)
-            wet.stiffness_angular += dot(lever, resistance(touch, lever * share))
-            stopping = resistance(touch, sliding_velocity(solver, touch)) * (-share * lightness_of(state, touch, mass))
+            wet.stiffness_x += resistance(touch, vec(weight, 0.0))
+            wet.stiffness_y += resistance(touch, vec(0.0, weight))
+            wet.stiffness_mixed += resistance(touch, lever * weight)
+            wet.stiffness_angular += dot(lever, resistance(touch, lever * weight))
+            stopping = resistance(touch, sliding_velocity(solver, touch)) * (-weight * lightness_of(state, touch, mass))
             wet.change += stopping * inverse.linear
             wet.spin_change += dot(lever, stopping) * inverse.angular
 
@@ -201,8 +201,8 @@ def change_at(solver: LiquidSolver, touch: Touch) -> Vec:
     """Return the `change` in the velocity of a touch's collider, at the particle."""
     change = vec(0.0, 0.0)
     for end in range(end_count(touch)):
-        wet, share = ends_of(solver, touch, end)
-        change += (wet.change + lever_of(solver, touch, wet) * wet.spin_change) * share
+        wet, weight = ends_of(solver, touch, end)
+        change += (wet.change + lever_of(solver, touch, wet) * wet.spin_change) * weight
     return change
 
 
@@ -210,7 +210,7 @@ def change_at(solver: LiquidSolver, touch: Touch) -> Vec:
 def merge_velocities(state: State2D) -> None:
     """Make the stiffness of the touches resist only changes from the velocity that a body shares with its added mass.
 
-    `give_way` adds the resistance to the whole change, so the resistance to reaching that velocity is taken off here.
+    `solve_body_velocities` adds the resistance to the whole change, so the resistance to reaching that velocity is taken off here.
     """
     solver = state.liquid_solver
     for wet in solver.bodies:
@@ -222,7 +222,7 @@ def merge_velocities(state: State2D) -> None:
 
 
 @kernel
-def give_way(state: State2D) -> None:
+def solve_body_velocities(state: State2D) -> None:
     """Solve each body's change of velocity, and give the particles what the bodies have not taken."""
     solver = state.liquid_solver
     for wet in solver.bodies:
@@ -243,16 +243,16 @@ def stop_particle(state: State2D, touch: Touch, allowed_speed: float) -> None:
     closing, inverse_mass = -dot(particle.velocity, touch.normal), 1.0 / (particle.density * solver.spacing**2)
     inverse_effective_mass = inverse_mass
     for end in range(end_count(touch)):
-        wet, share = ends_of(solver, touch, end)
+        wet, weight = ends_of(solver, touch, end)
         inverse, arm = state.motion.inverse_masses[wet.body], dot(lever_of(solver, touch, wet), touch.normal)
-        closing += normal_speed_of(state, touch, wet) * share
-        inverse_effective_mass += (inverse.linear + inverse.angular * arm * arm) * share * share
+        closing += normal_speed_of(state, touch, wet) * weight
+        inverse_effective_mass += (inverse.linear + inverse.angular * arm * arm) * weight * weight
     if closing > allowed_speed:
         exchange_impulse(state, touch, touch.normal * ((closing - allowed_speed) / inverse_effective_mass))
 
 
 @kernel
-def solve_contacts(state: State2D) -> None:
+def solve_particle_contacts(state: State2D) -> None:
     """Stop each particle that pressure has not kept from reaching a collider in this substep."""
     solver = state.liquid_solver
     for collider in solver.colliders:
@@ -260,7 +260,7 @@ def solve_contacts(state: State2D) -> None:
         min_gap, rate = CONTACT_GAP * solver.spacing * collider.weight, 1.0 / state.h
         for index in range(collider.first_touch, collider.end_touch):
             touch = solver.touches[index]
-            allowed_speed = maximum(touch.gap - min_gap, 0.0) * rate
+            allowed_speed = maximum(touch.separation - min_gap, 0.0) * rate
             is_clear = is_still and -dot(lane(solver.blocks, touch.particle).velocity, touch.normal) <= allowed_speed
             if not (is_clear or touch.is_covered):
                 stop_particle(state, touch, allowed_speed)
@@ -281,6 +281,6 @@ def predict_wall_crowding(state: State2D) -> None:
         particle = lane(solver.blocks, touch.particle)
         closing = -dot(particle.velocity, touch.normal)
         for end in range(end_count(touch)):
-            wet, share = ends_of(solver, touch, end)
-            closing += normal_speed_of(state, touch, wet) * share
+            wet, weight = ends_of(solver, touch, end)
+            closing += normal_speed_of(state, touch, wet) * weight
         particle.debt -= touch.slope * closing * state.h / solver.spacing

@@ -55,7 +55,9 @@ def measure_wet_bodies(state: State2D) -> None:
     for index in solver.pressing:
         touch = solver.touches[index]
         wet = solver.bodies[solver.colliders[touch.collider].a]
-        potential = -dot(position_of(solver, touch.particle) - touch.normal * touch.gap, state.settings[0].gravity)
+        potential = -dot(
+            position_of(solver, touch.particle) - touch.normal * touch.separation, state.settings[0].gravity
+        )
         wet.mean_impulse += mean_impulse_of(state, touch)
         wet.top, wet.bottom = maximum(potential, wet.top), minimum(potential, wet.bottom)
 
@@ -176,11 +178,11 @@ def find_gaps(state: State2D) -> None:
         first_gap, is_dynamic = len(gaps), state.broad_phase.proxies[collider.shape].dynamic
         for index in range(collider.first_touch, collider.end_touch if has_faces(state, collider) else 0):
             touch = solver.touches[index]
-            later = touch.next if touch.gap < REACH * solver.spacing and not touch.is_covered else 0
+            later = touch.next if touch.separation < REACH * solver.spacing and not touch.is_covered else 0
             while later:
                 rival = solver.touches[later]
                 other, later = solver.colliders[rival.collider], rival.next
-                is_new = rival.gap < REACH * solver.spacing and not rival.is_covered and other.a != collider.a
+                is_new = rival.separation < REACH * solver.spacing and not rival.is_covered and other.a != collider.a
                 is_new &= has_faces(state, other) and (is_dynamic or state.broad_phase.proxies[other.shape].dynamic)
                 for known in range(first_gap, len(gaps)):
                     is_new &= gaps[known].shape != other.shape

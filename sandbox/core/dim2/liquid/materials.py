@@ -74,7 +74,7 @@ def load_materials_of(state: State2D, first: int, end: int) -> None:
         row, material = solver.identities[particle].liquid, solver.materials[particle]
         liquid, point = state.liquids[row], lane(solver.blocks, particle)
         material.viscosity, material.cohesion = viscosity_of(state, liquid), cohesion_of(state, liquid)
-        material.liquid, material.density = row, liquid.density
+        material.density = liquid.density
         stiffness = minimum(point.stiffness * (1.0 + STIFFENING * solver.time_left), liquid.density)
         for slot in neighbor_slots(solver, particle):
             neighbor = lane(solver.neighbors, slot)

@@ -8,7 +8,7 @@ No list is ever cut short, as a pair that only one of its particles knew of woul
 
 from sandbox.core.base.vectors import dot
 from sandbox.core.dim2.liquid.grid import run_of
-from sandbox.core.dim2.liquid.particles import banish
+from sandbox.core.dim2.liquid.particles import empty_lane
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import LiquidSolver
 from sandbox.core.thread_pool import parallel_for
@@ -83,7 +83,7 @@ def list_chunk(solver: LiquidSolver, chunk: int) -> bool:
             counts, wrapped = (a[1] - a[0], b[1] - b[0], c[1] - c[0]), a[2] + b[2] + c[2]
             candidates = counts[0] + counts[1] + counts[2] + wrapped
             if candidates > MAX_CANDIDATES:
-                banish(solver, particle)
+                empty_lane(solver, particle)
                 continue
             while emptied < start + candidates:
                 if emptied == (chunk + 1) * solver.chunk_size:

@@ -54,7 +54,7 @@ def displace(solver: LiquidSolver, particle: int, displacement: Vec) -> None:
 
 
 @inline
-def banish(solver: LiquidSolver, particle: int) -> None:
+def empty_lane(solver: LiquidSolver, particle: int) -> None:
     """Empty a lane: put its particle out of everything's reach, and mark it to be left out of the table."""
     point = lane(solver.blocks, particle)
     point.coarse = solver.places[particle].coarse = vec(FAR, FAR)
@@ -113,7 +113,7 @@ def load_particles(state: State2D) -> None:
     clear(solver.blocks[blocks - 1])
     parallel_for(state, load_blocks, 0, blocks, BLOCK_GRAIN)
     for slot in range(count, slots - 1):
-        banish(solver, slot)
+        empty_lane(solver, slot)
         lane(solver.blocks, slot).density = 1.0
     dummy = solver.places[slots - 1]
     dummy.coarse, dummy.fine = vec(-FAR, -FAR), vec(0.0, 0.0)

@@ -98,10 +98,10 @@ def update_liquid_sleep(state: State2D) -> None:
         if wet.is_touched and body.kind == DYNAMIC:
             body.sleep_velocity = maximum(body.sleep_velocity, SLEEP_SPEED)
     is_calm = state.settings[0].sleep and not settings.is_asleep and are_particles_calm(state)
-    settings.calm_time, settings.is_asleep = settings.calm_time + state.dt if is_calm else 0.0, False
-    if settings.calm_time < CALM_TIME * pace_of(state):
+    settings.rest_time, settings.is_asleep = settings.rest_time + state.dt if is_calm else 0.0, False
+    if settings.rest_time < CALM_TIME * pace_of(state):
         return
-    settings.calm_time -= SLEEP_PERIOD
+    settings.rest_time -= SLEEP_PERIOD
     if put_wet_islands_to_sleep(state):
         low, high = vec(math.inf, math.inf), vec(-math.inf, -math.inf)
         for row in range(1, len(state.liquid_particles)):

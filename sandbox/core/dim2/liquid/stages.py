@@ -1,5 +1,6 @@
-"""The parts of a step that the liquids take. The step calls `prepare`, then `push` and `move` in each
-substep, and then `finish` and `commit`.
+"""The parts of a step that the liquids take.
+
+The step calls `prepare`, then `apply_forces` and `move` in each substep, and then `finish` and `commit`.
 
 The lists of neighbours and touches are made afresh in every step, so the table of particles is their whole state. The
 lists are made again in mid-step whenever a particle or a body has gone farther than they allow for.
@@ -9,10 +10,10 @@ from sandbox.core.bodies.waking import wake
 from sandbox.core.dim2.liquid.colliders import are_bodies_on_course, follow_bodies
 from sandbox.core.dim2.liquid.coupling import (
     apply_wall_pressure,
-    give_way,
     merge_velocities,
     predict_wall_crowding,
-    solve_contacts,
+    solve_body_velocities,
+    solve_particle_contacts,
 )
 from sandbox.core.dim2.liquid.gaps import apply_gap_pressure, find_gaps
 from sandbox.core.dim2.liquid.grid import sort_particles
@@ -26,7 +27,7 @@ from sandbox.core.dim2.liquid.sleep import (
     is_touched_by_motion,
     update_liquid_sleep,
 )
-from sandbox.core.dim2.liquid.touches import list_touches, part_neighbors
+from sandbox.core.dim2.liquid.touches import cut_neighbors_at_walls, list_touches
 from sandbox.core.dim2.liquid.walls import add_wall_crowding, guard_particles, measure_touches, remove_squeezed
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import copy, kernel, resize
@@ -45,12 +46,12 @@ def sort_and_load(state: State2D, time_left: float) -> None:
 
 
 @kernel
-def connect(state: State2D) -> None:
+def connect_particles(state: State2D) -> None:
     """List the neighbours of the loaded particles, and measure their touches."""
     list_neighbors(state)
     load_materials(state)
     measure_touches(state)
-    part_neighbors(state)
+    cut_neighbors_at_walls(state)
 
 
 @kernel
@@ -70,7 +71,7 @@ def prepare(state: State2D) -> bool:
         wake(state, solver.bodies[collider.a].body)
         wake(state, solver.bodies[collider.b].body)
     compare_liquids(state)
-    connect(state)
+    connect_particles(state)
     resize(solver.gaps, 0)
     if solver.moves_bodies:
         add_wall_crowding(state)
@@ -79,7 +80,7 @@ def prepare(state: State2D) -> bool:
 
 
 @kernel
-def push(state: State2D) -> None:
+def apply_forces(state: State2D) -> None:
     """Apply one substep of all the forces on the particles, and push the bodies back."""
     solver = state.liquid_solver
     add_wall_crowding(state)
@@ -90,8 +91,8 @@ def push(state: State2D) -> None:
     if solver.moves_bodies:
         merge_velocities(state)
         apply_gap_pressure(state)
-        give_way(state)
-    solve_contacts(state)
+        solve_body_velocities(state)
+    solve_particle_contacts(state)
     remove_squeezed(state)
     predict_wall_crowding(state)
 
@@ -105,7 +106,7 @@ def move(state: State2D) -> None:
         store_particles(state)
         if len(state.liquid_solver.stored) > 1:
             sort_and_load(state, state.time_left + state.h)
-            connect(state)
+            connect_particles(state)
             measure_crowding(state)
         move_particles(state)
     keep_out(state)

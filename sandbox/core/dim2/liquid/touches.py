@@ -144,7 +144,7 @@ def touch_between(solver: LiquidSolver, particle: int, collider: Collider) -> in
 
 
 @kernel
-def part_neighbors(state: State2D) -> None:
+def cut_neighbors_at_walls(state: State2D) -> None:
     """Drop the pairs of neighbours that a thin collider comes between. The touches must have been measured."""
     solver = state.liquid_solver
     for collider in solver.colliders:

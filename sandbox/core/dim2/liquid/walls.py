@@ -10,7 +10,7 @@ from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicul
 from sandbox.core.dim2.collision.one_way import MIN_UPWARD_NORMAL
 from sandbox.core.dim2.liquid.colliders import surface_near
 from sandbox.core.dim2.liquid.grid import SLACK
-from sandbox.core.dim2.liquid.particles import banish, displace, position_of
+from sandbox.core.dim2.liquid.particles import displace, empty_lane, position_of
 from sandbox.core.dim2.liquid.pressure import MAX_STRAIN, strain_of
 from sandbox.core.dim2.liquid.smoothing import REACH, WALL_REACH, WALL_WEIGHT
 from sandbox.core.state.dim2 import State2D
@@ -31,14 +31,14 @@ COVER_TOLERANCE = 0.002
 def lets_through(state: State2D, collider: Collider, touch: Touch) -> bool:
     """Return whether a particle passes through a one-way collider, because it is not above it."""
     up = perpendicular(rotation_of(state.bodies[state.liquid_solver.bodies[collider.a].body].angle))
-    return touch.gap < 0.0 or dot(touch.local_normal, up) < MIN_UPWARD_NORMAL
+    return touch.separation < 0.0 or dot(touch.local_normal, up) < MIN_UPWARD_NORMAL
 
 
 @inline
 def is_nearer(solver: LiquidSolver, first: int, second: int) -> bool:
     """Return whether one touch of a particle is nearer than another. Of two that are equally near, the older is."""
-    gap, other_gap = solver.touches[first].gap, solver.touches[second].gap
-    return gap < other_gap or (gap == other_gap and first < second)
+    separation, other = solver.touches[first].separation, solver.touches[second].separation
+    return separation < other or (separation == other and first < second)
 
 
 @inline
@@ -48,7 +48,9 @@ def is_covered(solver: LiquidSolver, index: int) -> bool:
     other = solver.identities[touch.particle].first_touch
     while other:
         rival = solver.touches[other]
-        is_behind = touch.gap * dot(touch.normal, rival.normal) > rival.gap - COVER_TOLERANCE * solver.spacing
+        is_behind = (
+            touch.separation * dot(touch.normal, rival.normal) > rival.separation - COVER_TOLERANCE * solver.spacing
+        )
         is_as_large = solver.colliders[rival.collider].weight >= solver.colliders[touch.collider].weight
         if is_nearer(solver, other, index) and is_behind and is_as_large:
             return True
@@ -98,14 +100,14 @@ def measure_touches(state: State2D) -> None:
             touch = solver.touches[index]
             touch.point = unrotate(position_of(solver, touch.particle) - collider.center, collider.rotation)
             surface = surface_near(state, collider, touch.point)
-            touch.gap, touch.local_normal = surface.separation, surface.normal
+            touch.separation, touch.local_normal = surface.separation, surface.normal
             touch.normal = rotate(surface.normal, collider.rotation)
             if not collider.shape:
                 touch.fraction = clamp(0.5 + 0.5 * touch.point.x / collider.half_length, 0.0, 1.0)
                 touch.point = position_of(solver, touch.particle) - frame_of(solver, touch)[0]
                 touch.local_normal = touch.normal
             if collider.one_way and lets_through(state, collider, touch):
-                touch.gap = math.inf
+                touch.separation = math.inf
 
 
 @kernel
@@ -117,12 +119,12 @@ def add_wall_crowding(state: State2D) -> None:
         total, index = 0.0, solver.identities[particle].first_touch
         while index:
             touch = solver.touches[index]
-            touch.is_covered, touch.slope = touch.gap * scale < 1.0 and is_covered(solver, index), 0.0
+            touch.is_covered, touch.slope = touch.separation * scale < 1.0 and is_covered(solver, index), 0.0
             index = touch.next
         index = solver.identities[particle].first_touch
         while index:
             touch = solver.touches[index]
-            near = minimum(1.0 - touch.gap * scale, 1.0)
+            near = minimum(1.0 - touch.separation * scale, 1.0)
             if near > 0.0 and not touch.is_covered:
                 weight = (
                     WALL_WEIGHT * solver.colliders[touch.collider].weight * exposure_of(solver, index) * near * near
@@ -139,7 +141,7 @@ def clearance_of(solver: LiquidSolver, touch: Touch, position: Vec) -> float:
     collider = solver.colliders[touch.collider]
     origin, rotation = frame_of(solver, touch)
     moved = unrotate(position - origin, rotation) - touch.point
-    return touch.gap + dot(moved, touch.local_normal) - GUARD_GAP * solver.spacing * collider.weight
+    return touch.separation + dot(moved, touch.local_normal) - GUARD_GAP * solver.spacing * collider.weight
 
 
 @inline
@@ -189,7 +191,7 @@ def guard_particle(state: State2D, particle: int) -> None:
             position -= rotate(touch.local_normal, rotation) * clearance
         else:  # The corner is too sharp to get out of in this way, so the particle rides along with it.
             position = origin + rotate(touch.point, rotation)
-    banish(solver, particle)
+    empty_lane(solver, particle)
 
 
 @kernel
@@ -217,6 +219,6 @@ def remove_squeezed(state: State2D) -> None:
                 a, b = solver.colliders[touch.collider], solver.colliders[rival.collider]
                 is_closing = solver.bodies[a.a].allowance + solver.bodies[b.a].allowance > 0.0
                 if is_opposed and is_closing and a.a != b.a and a.shape and b.shape and a.weight == b.weight == 1.0:
-                    banish(solver, particle)
+                    empty_lane(solver, particle)
                 other = rival.next
             index = touch.next

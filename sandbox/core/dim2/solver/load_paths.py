@@ -18,6 +18,7 @@ from sandbox.core.base.vectors import clamp, direction, length, perpendicular
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import find_cached, limit_forces
+from sandbox.core.solver.batches import is_in_block
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import FLAT, ROLLING, ROUND, DirectContact, JointIsland, LoadEdge, LoadNode
 from sandbox.core.state.tables import SKIPPED, SOLVED_DIRECTLY, Contact
@@ -310,8 +311,7 @@ def limit_demoted_forces(state: State2D) -> None:
     """Limit the warm start of the contacts that were solved directly in the last step, and are iterated in this one."""
     for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
         contact = state.narrow_phase.contacts[index]
-        is_iterated = not contact.fabric_part | contact.role
-        if is_iterated and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
+        if is_in_block(contact) and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
             last = state.last_contacts[find_cached(state, contact.shape_a, contact.shape_b, False, 0)]
             if last.role == SOLVED_DIRECTLY:
                 limit_forces(state, contact, DEMOTED_ACCELERATION * state.h)

@@ -91,7 +91,7 @@ def solve(state: State2D) -> None:
 
         # Run the biased pass.
         if has_liquids:
-            liquids.push(state)
+            liquids.apply_forces(state)
         solve_mouse_constraints(state, (substep + 1) / state.substeps)
         solve_ground_friction(state)
         solve_links(state, True)
