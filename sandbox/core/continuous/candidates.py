@@ -4,7 +4,7 @@ from sandbox.core.base.vectors import length
 from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
-from sandbox.jit import inline, maximum, minimum, push, vec
+from sandbox.jit import inline, maximum, minimum, push
 
 SKIM_SPEED = 0.2
 """The approach speed above which a fast body's glancing touch on a static shape is an impact, in m/s.
@@ -27,7 +27,7 @@ def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
         inner_radius = minimum(a.inner_radius, b.inner_radius)
     if a.static | b.static:
         velocity = state.motion.sweeps[b.body if a.static else a.body].velocity
-        if length(vec(velocity.x, velocity.y)) * state.dt > 2.0 * inner_radius:  # In 3D, speed along z does not count.
+        if length(velocity) * state.dt > 2.0 * inner_radius:
             return SKIM_SPEED
     return maximum(inner_radius / state.dt, MAX_BOUNCE_THRESHOLD)
 
