@@ -7,9 +7,8 @@ that are the earliest for both their bodies, and recomputes the contacts of thos
 No body is advanced to its time of impact. Instead, a body whose velocity changes by Δv at time t is displaced by -Δv·t.
 Moving at its new velocity for the whole step then brings it to the right place.
 
-The pass treats every body as a free mass, and skips a body whose proxy is `constrained`. In 2D that includes every
-jointed body, and `dim2.solver.jointed_restitution` makes those bounce. In 3D a jointed sphere is hit as if it were
-free, and its joints then absorb part of the bounce.
+The pass treats every body as a free mass, and skips a body whose proxy is `constrained`. That includes every
+jointed body. `dim2.solver.jointed_restitution` and `dim3.solver.jointed_impacts` make those bounce.
 """
 
 import math

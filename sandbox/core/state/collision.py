@@ -28,7 +28,7 @@ class Proxy(Record):
     sides: Int32
     dynamic: bool  # The body is dynamic.
     static: bool  # The body is static.
-    constrained: bool  # The body is jointed (in 3D, in or on a fabric) or carried, so it is given no impacts.
+    constrained: bool  # The body is jointed, carried, or in 3D on a fabric, so it is given no impacts.
     filtered: bool  # A group, fabric, layer, joint or sensor may keep the shape from colliding with another.
     is_box: bool
     sensor: bool

@@ -57,7 +57,7 @@ class Coloring(Struct):
 
 
 class JointedBounce(Record):
-    """A contact with restitution on a jointed body. Such a contact bounces between substeps."""
+    """A contact on a jointed body that may get impulses between substeps. In 2D, it must have restitution."""
 
     contact: int
     impulse: float  # The total impulse of the contact's bounces in this step, in N·s.
