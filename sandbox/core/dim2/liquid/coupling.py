@@ -210,7 +210,8 @@ def change_at(solver: LiquidSolver, touch: Touch) -> Vec:
 def merge_velocities(state: State2D) -> None:
     """Make the stiffness of the touches resist only changes from the velocity that a body shares with its added mass.
 
-    `solve_body_velocities` adds the resistance to the whole change, so the resistance to reaching that velocity is taken off here.
+    `solve_body_velocities` adds the resistance to the whole change. So the resistance to reaching that velocity is
+    taken off here.
     """
     solver = state.liquid_solver
     for wet in solver.bodies:
