@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, Vec2, World
+from sandbox import Box, Capsule, Chain, Circle, Mesh, Polygon, Segment, Sphere, Vec2, World, World3D
 from tests.setups import G, add_floor, earth, run, space
 
 U = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]
@@ -273,6 +273,18 @@ def test_fast_ball_follows_a_curve(speed):
     ball = world.add_body(Circle(0.1), position=(0, -1.897), velocity=(speed, 0), friction=0)
     run(world, round(60 * math.tau * 1.9 / speed / 0.93))
     assert ball.velocity.length / speed == pytest.approx(math.cos(math.tau / 128) ** 128, rel=0.02)
+
+
+@pytest.mark.parametrize("axes", [[0, 1, 2], [2, 1, 0], [2, 0, 1]])
+def test_fast_sphere_follows_a_curve_in_any_plane(axes):
+    world, turns = World3D(gravity=(0, 0, 0)), np.arange(128) * math.tau / 128
+    rings = [np.column_stack([2 * np.cos(turns), 2 * np.sin(turns), np.full(128, z)]) for z in (-1, 1)]
+    faces = [face for k in range(128) for j in [(k + 1) % 128] for face in ((k, j, j + 128), (k, j + 128, k + 128))]
+    world.add_body(Mesh(np.vstack(rings)[:, axes], faces), kind="static")
+    position, velocity = np.array([(0, -1.897, 0), (25, 0, 0)])[:, axes]
+    ball = world.add_body(Sphere(0.1), position=position, velocity=velocity, friction=0)
+    assert max(run(world, 1).bodies[-1].position.length for _ in range(31)) < 1.901
+    assert ball.velocity.length / 25 == pytest.approx(math.cos(math.tau / 128) ** 128, rel=0.02)
 
 
 @pytest.mark.parametrize(("dt", "gravity"), [(1 / 30, G), (1 / 60, 40)])

@@ -25,7 +25,7 @@ from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.rigid3d import MAX_POINTS, Candidate
 from sandbox.core.state.solids import CUBOID, HULL, Placement
-from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, vec
+from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, sqrt, vec
 
 MERGE_COSINE = 0.9998
 """The cosine of the angle within which the normals of two triangles count as one. The angle is about a degree."""
@@ -122,14 +122,15 @@ def find_mesh_patches(state: State3D, mesh: Placement, solid: Placement, paths: 
     """Add the patches of a convex solid on the triangles of a mesh.
 
     At an inner edge, the triangle's own normal is used, and only the points that lie over the triangle. At a concave
-    edge, they may lie a little beyond it, or a box would run into the foot of a ramp before it had a contact there.
+    edge, they may lie a little beyond it, or a box would run into the foot of a ramp before it had a contact there. A
+    rounded solid meets a shallow edge while its lowest point is still short of it, so that point may lie farther off.
     """
     geometry, spare, search = (
         state.geometry,
         state.manifold_collision.spare,
         search_along(state, mesh, solid, paths, span),
     )
-    index = next_triangle(geometry, mesh, search, -1)
+    index, overhang = next_triangle(geometry, mesh, search, -1), sqrt(2.0 * solid.radius * GHOST_TOLERANCE)
     while index >= 0:
         place_triangle(geometry, mesh, index, spare[ONE_TRIANGLE])
         face = face_normal(geometry, spare[ONE_TRIANGLE], 0)
@@ -143,7 +144,8 @@ def find_mesh_patches(state: State3D, mesh: Placement, solid: Placement, paths: 
                 side = math.copysign(0.1, dot(face, spare[SWEPT_B].center - spare[SWEPT_A].center)) + dot(face, normal)
                 touch = Touch(touch.time, Closest(separation, face * math.copysign(1.0, side), point), touch.approach)
                 low = minimum(separation, 0.0) - GHOST_TOLERANCE
-                slack = maximum(separation, 0.0) + 2.0 * SWEEP_TOLERANCE if kind == CONCAVE else 0.0
+                if kind == CONCAVE:
+                    slack = maximum(separation, 0.0) + 2.0 * SWEEP_TOLERANCE + overhang
             add_patch(state, paths, touch, span.margin, low, slack)
         index = next_triangle(geometry, mesh, search, index)
 
