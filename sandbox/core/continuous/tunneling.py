@@ -183,14 +183,27 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
     return best_speed, best
 
 
-@inline
-def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
-    """Return how far a shape's centroid has moved. A large rotation counts only if a wall may carry the shape round."""
+@kernel
+def travel_of(state: State, shape: int, fraction: float) -> Vec:
+    """Return how far a shape's centroid has moved after a fraction of the step, if its body moved evenly."""
     body = state.broad_phase.proxies[shape].body
-    anchor, delta = anchor_of(state, shape, body), state.motion.delta_positions[body]
-    is_nearly_straight = abs(delta.angular) < 2.0 * MAX_MARGIN_ROTATION
-    is_rotated = state.broad_phase.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
-    return delta.linear + (rotated_with(state, body, anchor, 1.0) - anchor if is_rotated else anchor * 0.0)
+    anchor, linear = anchor_of(state, shape, body), state.motion.delta_positions[body].linear * fraction
+    is_off_center = state.broad_phase.traits[shape].is_off_center
+    return linear + (rotated_with(state, body, anchor, fraction) - anchor if is_off_center else anchor * 0.0)
+
+
+@kernel
+def swung_around(state: State, shape: int) -> bool:
+    """Return whether a shape's body has spun it along an arc that clears the still walls, as a ring clears its axle."""
+    angle = abs(state.motion.delta_positions[state.broad_phase.proxies[shape].body].angular)
+    if angle < 2.0 * MAX_MARGIN_ROTATION or not state.broad_phase.traits[shape].is_off_center:
+        return False
+    segments = 1 + int(minimum(angle / MAX_MARGIN_ROTATION, MAX_SEGMENTS))
+    for segment in range(segments):
+        start, end = travel_of(state, shape, segment / segments), travel_of(state, shape, (segment + 1) / segments)
+        if first_wall(state, shape, 0, start, end)[0] < 1.0:
+            return False
+    return True
 
 
 @kernel
@@ -200,14 +213,16 @@ def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: boo
     The slowest frame goes last and so prevails: a crusher runs over a body, and does not push it through a wall.
     """
     body, speed, frame = state.broad_phase.proxies[shape].body, math.inf, -1
-    find_walls(state, shape, travel_of(state, shape, any_moving), any_container)
+    find_walls(state, shape, travel_of(state, shape, 1.0), any_container)
     while frame and len(state.broad_phase.query_results):
         speed, frame = next_frame(state, shape, speed, frame) if any_moving else (0.0, 0)
         for attempt in range(MAX_WALLS):
-            travel = travel_of(state, shape, frame > 0)
+            travel = travel_of(state, shape, 1.0)
             local_travel = travel_in_frame(state, shape, frame, travel, 1.0)
             fraction, depth, normal = first_wall(state, shape, frame, local_travel * 0.0, local_travel)
             if fraction == 1.0 or (attempt == 0 and went_around(state, shape, frame, travel)):
+                break
+            if frame == 0 and swung_around(state, shape):
                 break
             local_correction = normal * depth if attempt < MAX_WALLS - 1 else local_travel * (fraction - 1.0)
             anchor = rotated_with(state, frame, anchor_of(state, shape, frame) + local_travel * fraction, 1.0)

@@ -83,7 +83,7 @@ def stop_at_mesh(state: State3D, shape: int, mesh: int) -> None:
     if frame < 0:
         return
     linear, clearance = state.motion.delta_positions[proxy.body].linear, proxy.inner_radius
-    swing, angle = travel_of(state, shape, True) - linear, length(state.rotation.delta_rotations[proxy.body].angular)
+    swing, angle = travel_of(state, shape, 1.0) - linear, length(state.rotation.delta_rotations[proxy.body].angular)
     if state.broad_phase.traits[shape].is_off_center and angle > 2.0 * MAX_MARGIN_ROTATION:
         offset, swing = state.motion.sweeps[proxy.body].center - solid.center, swing * 0.0
         clearance = state.bodies[proxy.body].max_extent
