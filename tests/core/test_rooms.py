@@ -6,11 +6,14 @@ import pytest
 
 from tests.rooms import faults_of
 
-WHIPPED = pytest.param(8, marks=pytest.mark.xfail(reason="its crusher drives a linkage through its dead centre"))
-SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", "10"))), 19, 87, 806})
-"""The rooms to try. In 19, a blow on liquid in a gap must not suck a body in. In 806, an active-set search fails."""
+SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", "10"))), 19, 87, 146, 806, 842})
+"""The rooms to try.
+
+In 19, a blow on liquid in a gap must not suck a body in. In 8 and 146, a crusher squeezes light bodies out of a wedge.
+In 806, an active-set search fails. In 842, a pulley spins a concave body against a thin ceiling.
+"""
 
 
-@pytest.mark.parametrize("seed", [WHIPPED if seed == 8 else seed for seed in SEEDS])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_room_holds(seed):
     assert faults_of(seed) == []

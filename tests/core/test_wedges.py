@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from sandbox import Box, Capsule, Chain, Circle, Input, Runner, Vec2
+from sandbox import Box, Capsule, Chain, Circle, Cuboid, Input, Runner, Vec2, World3D
 from tests.setups import G, add_floor, earth, run, speeds
 
 
@@ -58,6 +58,23 @@ def test_press_that_closes_on_a_fabric_flings_nothing(victim):
     for step in range(150):
         press.move_to((0, 0.56 + max(abs(step - 80) - 20, 0) * 0.029))
         assert speeds(run(world, 1) and fabric).max() < 30
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_crushed_box_is_not_shot_out_when_its_stop_is_removed(dimensions):
+    def add(width, height, x, y, angle=0.0, speed=0, **options):
+        if dimensions == 2:
+            return world.add_body(Box(width, height), position=(x, y), angle=angle, velocity=(0, -speed), **options)
+        options |= {"orientation": (0, 0, math.sin(angle / 2), math.cos(angle / 2)), "velocity": (0, -speed, 0)}
+        return world.add_body(Cuboid(width, height, width), position=(x, y, 0), **options)
+
+    world = earth() if dimensions == 2 else World3D()
+    add(10, 1, 0, -0.5, angle=-0.3, kind="static")
+    stop, box = add(1, 4, 1, 0, kind="static"), add(1, 1, 0, 0.52, friction=0, fixed_rotation=True)
+    add(8, 3, 0, 2.55, speed=1, kind="kinematic")
+    run(world, 24)
+    stop.remove()
+    assert 1 / math.tan(0.3) < max(run(world, 1) and box.velocity.length for _ in range(10)) < 25
 
 
 def test_unstoppable_paddle_squeezes_pieces_out_at_a_few_times_its_own_speed():

@@ -33,11 +33,11 @@ from sandbox.core.joints.rows import (
     ends_of,
     impulses_of,
     inverse_effective_mass,
-    planar_hook,
     speed_of,
     speeds_of,
 )
-from sandbox.core.joints.wedges import soften_wedged
+from sandbox.core.joints.wedges import soften_squeezing, soften_wedged
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, softness
 from sandbox.core.state.joints import DAMPER, FIXED, FRICTION, LIMITED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
@@ -302,7 +302,7 @@ def solve_directly(state: State, system: JointSystem, biased: bool) -> None:
         save_impulses(state, system)
     solve_active_set(state, system, bias_rate)
     for _ in range(MAX_WEDGE_SOLVES if system.has_contacts else 0):
-        if not soften_wedged(state, system):
+        if not (soften_wedged(state, system) | soften_squeezing(state, system)):
             break
         factorize(state, system)
         solve_active_set(state, system, bias_rate)

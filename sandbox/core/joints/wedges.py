@@ -4,14 +4,18 @@ A direct contact is stiff so that it can stop or carry a heavy body. Sometimes t
 crusher or between bodies that were created inside each other. The stiffness then gives huge impulses that cancel, and
 the smallest change of geometry turns them into speed. Unlike useful impulses, they change the momentum of no heavy
 body. So each contact is allowed a multiple of the heavy bodies' change in momentum, and is softened if it gives more.
+
+Even the allowed impulse can shoot a light body out of a narrow wedge, so `soften_squeezing` also limits that speed.
 """
 
 import math
 
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import dot, length
+from sandbox.core.joints.line_search import MAX_RELAX_CHANGE
 from sandbox.core.joints.row_bounds import AT_MOTOR
-from sandbox.core.joints.rows import apply_impulses, ends_of, impulses_of, inverse_effective_mass, planar_hook
+from sandbox.core.joints.rows import apply_impulses, ends_of, impulses_of, inverse_effective_mass
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, JointBlock, JointSystem, Row, SolverBody
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
@@ -147,3 +151,37 @@ def soften_wedged(state: State, system: JointSystem) -> bool:
             block.compliance = maximum(block.compliance * abs(block.first.impulse), speed) / allowed
             any_wedged = True
     return any_wedged
+
+
+@kernel
+def soften_squeezing(state: State, system: JointSystem) -> bool:
+    """Soften the direct contacts of a system that squeezes a body out too fast. Return True if there is such a body.
+
+    The limit is the speed of the system's fastest body as the step began, plus `MAX_RELAX_CHANGE`. A true lever still
+    reaches any speed, a step later. A squeezed body has left the wedge by then.
+    """
+    bodies, top_speed, start_speed = state.joint_solver.bodies, MAX_RELAX_CHANGE, 0.0
+    free_speed = mass = 0.0
+    for index in range(system.first_body, system.end_body):
+        body = bodies[index]
+        if dot(body.velocity, body.velocity) > top_speed * top_speed and body.inverse_mass > 0.0:
+            speed, free = length(body.velocity), length(state.motion.free_velocities[body.body].linear)
+            if speed > free + MAX_USEFUL_GAIN:
+                top_speed, free_speed, mass = speed, free, 1.0 / body.inverse_mass
+    if mass == 0.0:
+        return False
+    for index in range(system.first_body, system.end_body):
+        body, row = bodies[index], state.bodies[bodies[index].body]
+        turning = abs(body.spin) * row.max_extent if body.inverse_mass == 0.0 else 0.0
+        start_speed = maximum(length(row.velocity) + turning, start_speed)
+    if top_speed <= start_speed + MAX_RELAX_CHANGE:
+        return False
+    gain, any_softened = top_speed - free_speed, False
+    # The factor is twice the overshoot, so that one more solve is usually enough.
+    factor = 2.0 * gain / maximum(start_speed + MAX_RELAX_CHANGE - free_speed, MAX_USEFUL_GAIN)
+    for index in range(system.first_bounded, system.end_block):
+        block = state.joint_solver.blocks[index]
+        if block.kind == DIRECT_CONTACT and block.first.impulse > PAIR_LEVERAGE * mass * gain:
+            speed = abs(free_closing_speed(state, block)) + PUSH_OUT_SPEED
+            block.compliance, any_softened = maximum(block.compliance, speed / block.first.impulse) * factor, True
+    return any_softened

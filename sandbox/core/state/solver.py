@@ -116,3 +116,4 @@ class DeepOverlap(Struct):
     corrections: Rows[PositionCorrection]  # One for each body, or empty if nothing overlaps deeply.
     rows: Rows[OverlapRow]
     static_contacts: Rows[Int32]  # The contacts with a non-dynamic body that did not get a row at first.
+    kept_fractions: Rows[float]  # The fraction of each body's contact forces that `limit_crushing_forces` keeps.

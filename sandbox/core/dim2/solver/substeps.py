@@ -10,6 +10,7 @@ A step is cut into many short substeps, which converge better than many iteratio
 """
 
 from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
+from sandbox.core.crushing import limit_crushing_forces
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim2.joints.direct_contact import load_direct_contacts, store_direct_contacts
 from sandbox.core.dim2.liquid import stages as liquids
@@ -54,6 +55,7 @@ from sandbox.jit import inline, kernel
 def prepare_constraints(state: State2D) -> None:
     """Choose a solver for each contact, and load every constraint with its impulses from the last step."""
     find_overlaps(state)
+    limit_crushing_forces(state)
     choose_direct_contacts(state)
     update_joint_systems(state)
     list_jointed_bounces(state)

@@ -1,6 +1,7 @@
 """The substep loop in 3D. It is the soft-step solver that `dim2.solver.substeps` explains."""
 
 from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
+from sandbox.core.crushing import limit_crushing_forces
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim3.bodies import integrate_spins
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
@@ -42,6 +43,7 @@ def prepare_constraints(state: State3D) -> None:
     """Lay out the contacts and joints for their solvers, each with the impulses of the last step."""
     release_crushed_bodies(state)
     find_overlaps(state)
+    limit_crushing_forces(state)
     prepare_rotors(state)
     update_joint_systems(state)
     load_joints(state)
