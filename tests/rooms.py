@@ -9,8 +9,12 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, RemovedError, Vec2
+from sandbox.core.dim2.liquid.materials import MAX_TENSION
+from sandbox.core.dim2.liquid.pressure import MAX_STRAIN
+from sandbox.core.dim2.liquid.smoothing import REACH, REST, SOUND, WEIGHT
 from sandbox.physics.views import is_in_fabric, joints_on
 from tests.importers.maps import write
 from tests.setups import G, add_container, earth, space, speeds
@@ -23,8 +27,6 @@ TOP_SPEED, TOP_PARTICLE_SPEED = 150.0, 300.0
 
 Nothing in a room falls faster than 15 m/s, but a heavy body can pass its energy to a light body, as a whip does.
 """
-SURFACE_ENERGY = 140.0
-"""The energy that cohesion can release from a particle at the surface, in J/kg for each metre of spacing."""
 
 
 def any_shapes(rng, size):
@@ -83,6 +85,17 @@ def svg_walls(rng, folder):
     path = f"M 0 0 H {right + 100} V {floor + 100} H 0 Z M 100 100 V {floor} {wave} V 100 Z"
     page = f'width="{right + 100}" height="{floor + 100}"'
     return write(folder / "room.svg", f'<svg {page}><path id="walls" fill-rule="evenodd" d="{path}"/></svg>'), 1
+
+
+def surface_energy(world, liquid):
+    """Return the energy that a liquid's cohesion can release, which is the integral of its pull on each particle."""
+    if not liquid.cohesion or not len(liquid.positions):
+        return 0.0
+    q = np.minimum(cdist(liquid.positions, liquid.positions) / (REACH * liquid.spacing), 1)
+    lacking = np.maximum(REST - WEIGHT * (((1 - q) ** 4 * (1 + 4 * q)).sum(axis=1) - 1), 0)
+    pull = np.minimum(lacking, MAX_STRAIN)
+    stiffness = MAX_TENSION * liquid.cohesion * 0.05 * liquid.spacing * (SOUND * world.substeps / world.dt) ** 2
+    return liquid.mass * stiffness * np.mean(pull * (lacking - pull / 2))
 
 
 class Room:
@@ -160,8 +173,7 @@ class Room:
         """
         bodies, liquids = self.world.bodies, self.world.liquids
         weight = G * (bodies[bodies.kind == "dynamic"].mass.sum() + sum(liquid.mass for liquid in liquids))
-        surface = sum(SURFACE_ENERGY * each.cohesion * each.spacing * each.mass for each in liquids)
-        return weight * (2.0 if self.is_crowded else 0.05) + surface
+        return weight * (2.0 if self.is_crowded else 0.05) + sum(surface_energy(self.world, each) for each in liquids)
 
     def switch(self):
         """Enable the body that was disabled last time, and disable another.
