@@ -2,7 +2,7 @@
 
 from sandbox.core.base.vectors import rotate, rotation_of, small_rotation_of
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.joints.rows import planar_hook
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.joints import SolverBody, SolverPose
 from sandbox.core.state.state import State
 from sandbox.jit import copy, kernel

@@ -9,7 +9,8 @@ Light loads get neither, so a pendulum swings freely.
 import math
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.joints.rows import ends_of, impulses_of, planar_hook, speed_of
+from sandbox.core.joints.rows import ends_of, impulses_of, speed_of
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem, LinkSource, SolverBody
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, ROD, SPRING, WELD

@@ -11,7 +11,8 @@ substitutions are given as single steps, so that a caller can do its own work on
 from typing import Any, NamedTuple
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass, planar_hook
+from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.joints import JointBlock, JointSystem, MatrixColumn, MatrixEntry, Row, SolverBody
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec

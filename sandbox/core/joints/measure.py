@@ -3,9 +3,9 @@
 from sandbox.core.base.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.row_bounds import limits_of
-from sandbox.core.joints.rows import Poses, planar_hook, write_block
-from sandbox.core.joints.systems import spring_of
-from sandbox.core.solver.springs import has_angular_spring
+from sandbox.core.joints.rows import Poses, write_block
+from sandbox.core.solver.planar_hooks import planar_hook
+from sandbox.core.solver.springs import has_angular_spring, spring_constants
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
 from sandbox.core.state.kinds import joint_kind
 from sandbox.core.state.state import State
@@ -88,5 +88,5 @@ def spring_energy(state: State) -> float:
         elif joint.stiffness > 0.0 and joint.low < joint.high and not joint.disabled_kind:
             stretch = spring_stretch(state, current_block(state, index, has_angular_spring(joint)), joint)
             if stretch.x > 0.0 or not joint.pulls_only:
-                total += elastic_energy(spring_of(state, index)[0], stretch, joint.max_spring_force)
+                total += elastic_energy(spring_constants(state, index)[0], stretch, joint.max_spring_force)
     return total

@@ -21,7 +21,8 @@ from typing import NamedTuple
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import clamp
-from sandbox.core.joints.rows import Ends, inverse_effective_mass, planar_hook, speed_of
+from sandbox.core.joints.rows import Ends, inverse_effective_mass, speed_of
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.solver.softness import JOINT_CORRECTION, JOINT_CORRECTION_SPEED, stable_spring
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import MOTOR_ONLY, MOTORIZED, UNILATERAL, JointBlock, Row

@@ -4,18 +4,15 @@ A row is one scalar constraint, with a Jacobian J. Its speed is J v, where v hol
 impulse λ on the row changes v by W Jᵀ λ, where W holds the inverse masses and inertias.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.state.dim2 import State2D
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.joints import JointBlock, JointSystem, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Joint
 from sandbox.jit import Rows, Vec, hook, inline, maximum, sqrt, vec
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Ends(NamedTuple):
@@ -36,14 +33,6 @@ class Poses(NamedTuple):
     a: SolverPose
     b: SolverPose
     c: SolverPose
-
-
-def planar_hook(function: F) -> F:
-    """Declare a hook whose body is its own 2D implementation. Only 3D has to bind another."""
-    declared: Any = hook(function)
-    first = next(iter(function.__annotations__.values()))
-    declared.by_class[State2D if first is State else first] = inline(function)
-    return declared  # type: ignore[no-any-return]
 
 
 @planar_hook

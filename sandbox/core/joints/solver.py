@@ -37,11 +37,11 @@ from sandbox.core.joints.rows import (
     impulses_of,
     is_first_substep,
     max_velocity_change,
-    planar_hook,
     poses_of,
     speed_of,
     write_block,
 )
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT, Joint

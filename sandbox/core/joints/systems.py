@@ -10,8 +10,9 @@ from sandbox.core.base.union_find import find_root
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes, update_budget
-from sandbox.core.joints.rows import block_count, has_second_block, planar_hook
+from sandbox.core.joints.rows import block_count, has_second_block
 from sandbox.core.solver.coloring import movable
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.solver.springs import can_be_explicit, spring_constants
 from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, JointBlock, JointSystem
 from sandbox.core.state.state import State
@@ -22,18 +23,6 @@ CONTACT_BUDGET_FACTOR = 4
 """The factor by which a system with contacts may exceed the usual `update_budget` of a factorisation."""
 UNLIMITED = 1 << 60
 """The budget of a system without contacts, whose cost `islands.try_direct_solve` has already accepted."""
-
-
-@planar_hook
-def spring_of(state: State, index: int) -> tuple[float, float]:
-    """Return the stiffness and the damping of a joint's spring, per metre or per radian."""
-    return spring_constants(state, index)
-
-
-@planar_hook
-def is_slow_spring(state: State, index: int) -> bool:
-    """Return whether a joint's spring is slow enough to be applied as a plain force."""
-    return can_be_explicit(state, index)
 
 
 @planar_hook
@@ -75,8 +64,8 @@ def add_joint_block(state: State, index: int, part: int) -> None:
     block.anchor_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
     block.anchor_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     if (joint.stiffness > 0.0 or joint.damping > 0.0) and joint.max_spring_force > 0.0:
-        block.stiffness, block.damping = spring_of(state, index)
-        block.has_explicit_spring = joint.kind != BEND and is_slow_spring(state, index)
+        block.stiffness, block.damping = spring_constants(state, index)
+        block.has_explicit_spring = joint.kind != BEND and can_be_explicit(state, index)
         state.joint_solver.has_explicit_springs |= block.has_explicit_spring
 
 

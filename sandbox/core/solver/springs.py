@@ -3,6 +3,7 @@
 import math
 
 from sandbox.core.base.vectors import dot
+from sandbox.core.solver.planar_hooks import planar_hook
 from sandbox.core.state.kinds import body_kind, joint_kind
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC, HINGE, WELD, WHEEL, Body, Joint
@@ -26,6 +27,13 @@ def inverse_inertia_about(body: Body, anchor: Vec) -> float:
     return 1.0 / (body.mass * (body.unit_inertia + dot(anchor - body.local_center, anchor - body.local_center)))
 
 
+@planar_hook
+def inverse_sprung_inertia(state: State, joint: Joint) -> float:
+    """Return the sum of the inverse moments of inertia of a joint's bodies, each about its anchor."""
+    inverse = inverse_inertia_about(state.bodies[joint.a], joint.anchor_a)
+    return inverse + inverse_inertia_about(state.bodies[joint.b], joint.anchor_b)
+
+
 @kernel
 def sprung_mass(state: State, index: int) -> float:
     """Return the mass, or for an angle the moment of inertia, to which the frequency of a joint's spring refers.
@@ -35,7 +43,7 @@ def sprung_mass(state: State, index: int) -> float:
     joint = state.joints[index]
     a, b = state.bodies[joint.a], state.bodies[joint.b]
     if has_angular_spring(joint):
-        inverse = inverse_inertia_about(a, joint.anchor_a) + inverse_inertia_about(b, joint.anchor_b)
+        inverse = inverse_sprung_inertia(state, joint)
     elif joint_kind(joint) == WHEEL and body_kind(a) == DYNAMIC:
         wheels, node = 0, state.joint_graph.nodes[joint.a]
         for place in range(node.first, node.first + node.count):
@@ -66,15 +74,18 @@ def max_inverse_mass_at(state: State, joint: Joint, body: int, anchor: Vec) -> f
     return own * state.joint_graph.nodes[body].count
 
 
+@planar_hook
+def max_inverse_mass(state: State, joint: Joint) -> float:
+    """Return an upper bound on the inverse effective mass of a joint's spring, which is the sum for its two ends."""
+    at_a = max_inverse_mass_at(state, joint, joint.a, joint.anchor_a)
+    return at_a + max_inverse_mass_at(state, joint, joint.b, joint.anchor_b)
+
+
 @kernel
 def can_be_explicit(state: State, index: int) -> bool:
     """Return whether a joint's spring is slow enough to be applied as a force, which conserves its energy."""
-    joint = state.joints[index]
     stiffness, damping = spring_constants(state, index)
-    inverse_mass = max_inverse_mass_at(state, joint, joint.a, joint.anchor_a) + max_inverse_mass_at(
-        state, joint, joint.b, joint.anchor_b
-    )
-    speed_per_force = state.h * inverse_mass
+    speed_per_force = state.h * max_inverse_mass(state, state.joints[index])
     is_slow = stiffness * speed_per_force * state.h < EXPLICIT_SPRING_LIMIT**2
     return is_slow and damping * speed_per_force < EXPLICIT_SPRING_LIMIT
 

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.dim3.joints.springs import sprung_mass_3d
 from sandbox.core.joints.measure import error_of
 from sandbox.core.solver.springs import sprung_mass
-from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
@@ -275,7 +273,7 @@ class WithStiffness(Joint):
             return first, second
         state = self._state
         refresh(state)
-        mass = sprung_mass_3d(state, self._index) if isinstance(state, State3D) else sprung_mass(state, self._index)
+        mass = sprung_mass(state, self._index)
         if by_frequency:
             omega = math.sqrt(first / mass) if mass else 0.0
             return omega / math.tau, second / (2 * mass * omega) if omega else 0.0

@@ -4,6 +4,7 @@ from sandbox.core.dim3.joints import bodies, forces, methods, rows, springs
 from sandbox.core.joints import bodies as shared_bodies
 from sandbox.core.joints import damping, factor, islands, measure, passes, row_bounds, solver, systems, wedges
 from sandbox.core.joints import rows as shared_rows
+from sandbox.core.solver import springs as shared_springs
 
 JOINT_HOOKS: dict[object, object] = {
     shared_rows.has_second_block: rows.has_second_block,
@@ -24,8 +25,8 @@ JOINT_HOOKS: dict[object, object] = {
     shared_bodies.update_rotation: bodies.update_rotation,
     passes.prepare_projection: bodies.prepare_projection,
     damping.add_inertia: bodies.add_inertia,
-    systems.spring_of: springs.spring_of,
-    systems.is_slow_spring: springs.is_slow_spring,
+    shared_springs.inverse_sprung_inertia: springs.inverse_sprung_inertia,
+    shared_springs.max_inverse_mass: springs.max_inverse_mass,
     damping.squared_tension_of: forces.squared_tension_of,
     damping.joint_tension_of: forces.joint_tension_of,
     solver.load_forces: forces.load_forces,

@@ -4,8 +4,8 @@ import math
 
 from sandbox.core.base.vectors import dot
 from sandbox.core.dim3.bodies import inverse_inertia
-from sandbox.core.dim3.joints.springs import is_slow_spring
 from sandbox.core.joints.islands import is_simple_link, is_unlimited_spring, try_direct_solve
+from sandbox.core.solver.springs import can_be_explicit
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.joints import EXPLICIT, HINGE_LANE, IN_LANE, ITERATED, LINK_CANDIDATE, JointIsland, JointSystem
 from sandbox.core.state.records3d import Joint3D
@@ -68,7 +68,8 @@ def choose_methods(state: State3D, island: JointIsland) -> None:
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
         island.is_direct &= not joint.in_surface
-        if joint.kind == BEND or (is_unlimited_spring(joint) and not joint.in_surface and is_slow_spring(state, index)):
+        is_plain_spring = is_unlimited_spring(joint) and not joint.in_surface
+        if joint.kind == BEND or (is_plain_spring and can_be_explicit(state, index)):
             methods[index] = EXPLICIT  # This also keeps a bend, which has no rows in 3D, out of the direct solve.
         else:
             methods[index] = LINK_CANDIDATE if is_simple_link(state, joint) else ITERATED

@@ -1,11 +1,9 @@
-"""The strength of a 3D joint's spring. It is that of `core.solver.springs`, but for the inertia tensors."""
-
-import math
+"""The 3D forms of the hooks of `core.solver.springs`, which take account of the inertia tensors."""
 
 from sandbox.core.base.vectors import dot, longest_side
 from sandbox.core.dim3.bodies import inverse_inertia
 from sandbox.core.dim3.quaternions import Rotation, axes_of, cross, rotate, scaled
-from sandbox.core.solver.springs import EXPLICIT_SPRING_LIMIT, has_angular_spring, sprung_mass
+from sandbox.core.solver.springs import has_angular_spring
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.kinds import body_kind, joint_kind
 from sandbox.core.state.records3d import Body3D, Joint3D, Quaternion
@@ -37,24 +35,10 @@ def inverse_inertia_in(joint: Joint3D, body: Body3D, anchor: Vec3, frame: Quater
     return 2.0 / (body.mass * (moment_about(body, lever, y) + moment_about(body, lever, z)))
 
 
-@kernel
-def sprung_mass_3d(state: State3D, index: int) -> float:
-    """Return the mass, or for an angle the moment of inertia, to which the frequency of a joint's spring refers."""
-    joint = state.joints[index]
-    if not has_angular_spring(joint):
-        return sprung_mass(state, index)
-    inverse = inverse_inertia_in(joint, state.bodies[joint.a], joint.anchor_a, joint.frame_a)
-    inverse += inverse_inertia_in(joint, state.bodies[joint.b], joint.anchor_b, joint.frame_b)
-    return 1.0 / inverse if inverse > 0.0 else 0.0
-
-
 @inline
-def spring_of(state: State3D, index: int) -> tuple[float, float]:
-    joint = state.joints[index]
-    if not joint.by_frequency:
-        return joint.stiffness, joint.damping
-    rate, mass = 2.0 * math.pi * joint.stiffness, sprung_mass_3d(state, index)
-    return rate * rate * mass, 2.0 * joint.damping * rate * mass
+def inverse_sprung_inertia(state: State3D, joint: Joint3D) -> float:
+    inverse = inverse_inertia_in(joint, state.bodies[joint.a], joint.anchor_a, joint.frame_a)
+    return inverse + inverse_inertia_in(joint, state.bodies[joint.b], joint.anchor_b, joint.frame_b)
 
 
 @kernel
@@ -70,13 +54,7 @@ def max_inverse_mass_at(state: State3D, joint: Joint3D, index: int, anchor: Vec3
     return (angular if has_angular_spring(joint) else linear) * state.joint_graph.nodes[index].count
 
 
-@kernel
-def is_slow_spring(state: State3D, index: int) -> bool:
-    joint = state.joints[index]
-    stiffness, damping = spring_of(state, index)
-    inverse_mass = max_inverse_mass_at(state, joint, joint.a, joint.anchor_a, joint.frame_a)
-    speed_per_force = state.h * (
-        inverse_mass + max_inverse_mass_at(state, joint, joint.b, joint.anchor_b, joint.frame_b)
-    )
-    is_slow = stiffness * speed_per_force * state.h < EXPLICIT_SPRING_LIMIT**2
-    return is_slow and damping * speed_per_force < EXPLICIT_SPRING_LIMIT
+@inline
+def max_inverse_mass(state: State3D, joint: Joint3D) -> float:
+    at_a = max_inverse_mass_at(state, joint, joint.a, joint.anchor_a, joint.frame_a)
+    return at_a + max_inverse_mass_at(state, joint, joint.b, joint.anchor_b, joint.frame_b)
