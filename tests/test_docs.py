@@ -139,3 +139,15 @@ def test_the_race_of_the_second_tutorial_can_be_won_over_the_raft():
         x = runner.scene.heroes[1].position.x
         runner.step(Input(["right"] + ["enter"] * (-4.3 < x < -1.8 or 0.8 < x < 3.5)))
     assert (runner.scene.saved["wins"], runner.hints) == ([0, 1], ())
+
+
+def test_a_player_of_the_second_tutorial_can_swim_out_of_the_pool():
+    Path("example.level.json").write_bytes((IMAGES / "splash.level.json").read_bytes())
+    runner = scene_of(*blocks(ROOT / "docs/drawn_game.md", "py"))
+    hero = runner.scene.heroes[1]
+    hero.position = (-3, 2.8)
+    assert all(runner.step() for _ in range(50))
+    assert hero.position.y < 1.2
+    for step in range(100):
+        runner.step(Input(["left"] * (hero.position.x > -4.5) + ["enter"] * (step % 30 < 22)))
+    assert (hero.position.x < -4, hero.position.y > 2.7) == (True, True)
