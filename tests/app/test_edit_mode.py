@@ -209,6 +209,13 @@ def test_a_level_that_breaks_the_code_can_still_be_edited(driver, write_scene):
     assert "not in the level" not in driver.key(pygame.K_z, CTRL).frames(3, 5).screen
 
 
+def test_code_that_waits_for_a_marker_shows_what_it_has_made_so_far(driver, write_scene):
+    file = write_scene(("self.masses, ", 'self.level.points("marker"); self.masses, '))
+    assert "You can go on editing" in driver.open(file).key(pygame.K_F2).frames(2).screen
+    assert "static" in driver.editor.preview.world.bodies.kind
+    assert "You can go on editing" not in use(driver, "m", (0, 1)).frames(3, 5).screen
+
+
 @pytest.fixture
 def arm(blank):
     """Return the driver, with the motor of a hinge at (0, 3) selected. Its arm reaches 4 m to the right."""

@@ -19,6 +19,7 @@ READING_SPEED = 25.0
 """The characters that a user reads in a second. A long message stays up for as long as that takes."""
 HINT_SECONDS = 20.0
 WHAT_IF = "What if: change a value or the code, and the same inputs are replayed. <enter> shows it."
+STOPPED = "The scene has stopped. Save a fix, or press <r>."
 OVERLOADED = "Too much to simulate in real time: running in slow motion"
 
 
@@ -56,7 +57,7 @@ class Notices:
             overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
         self.covered, self._is_hint_shown = FRect(0, 0, 0, 0), False
         if error := self._runner.error:
-            overlays.draw_error(ui, box, error, stopped=self._time.is_halted)
+            overlays.draw_error(ui, box, error, STOPPED if self._time.is_halted else overlays.SAVE_A_FIX)
         elif not viewport.is_game:
             self._draw_hint(ui, box, seconds)
 

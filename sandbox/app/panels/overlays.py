@@ -9,6 +9,8 @@ from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Paint, Ui
 from sandbox.play.history.hints import Hint
 from sandbox.play.scene.errors import SceneError
 
+SAVE_A_FIX = "Save a fix, and it is picked up."
+
 
 def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
     """Draw a hint at the top of the viewport, with the line of code that silences it. Return its rectangle."""
@@ -34,8 +36,8 @@ def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
     ui.text(text, (box.x + 27, box.centery), "text", 13)
 
 
-def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> FRect:
-    """Draw a scene's error at the top of the viewport, with the line that caused it. Return its rectangle."""
+def draw_error(ui: Ui, viewport: FRect, error: SceneError, advice: str) -> FRect:
+    """Draw a scene's error at the top of the viewport, with its line of code and some advice. Return its rectangle."""
     width = min(viewport.width - 4 * GAP, 720)
     lines = ui.wrap(error.cause, width - 4 * GAP, 5)
     source = ""
@@ -53,7 +55,6 @@ def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> FRe
         y += 28
         ui.fill(FRect(x, y - 11, room, 24), "background", 4)
         ui.text(source, (x + GAP, y + 1), "muted", 13, room=room - 2 * GAP)
-    advice = "The scene has stopped. Save a fix, or press <r>." if stopped else "Save a fix, and it is picked up."
     ui.text(with_key_names(advice), (x, box.bottom - 18), "muted", SMALL, room=room)
     return box
 

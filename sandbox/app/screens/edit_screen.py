@@ -31,6 +31,7 @@ TABS = 38
 INSPECT, LEVEL = PAGES = ("Inspect", "Level")
 REPEATING = ("Undo", "Redo", "Nudge")
 """The commands that repeat while their key is held."""
+CODE_FAILED = "You can go on editing. The code is tried again after each edit, and when you save it."
 
 
 class EditScreen:
@@ -179,7 +180,8 @@ class EditScreen:
             if (gesture := self.mouse.gesture) and gesture.caption:
                 bars.draw_caption(ui, box, gesture.caption)
             error = session.level.error or session.error
-            top = overlays.draw_error(ui, box, error, stopped=False).bottom if error else box.top
+            advice = overlays.SAVE_A_FIX if session.level.error else CODE_FAILED
+            top = overlays.draw_error(ui, box, error, advice).bottom if error else box.top
             overlays.draw_message(ui, box, top + GAP, self._notices.message_after(seconds), hangs=True)
         bars.draw_toolbar(ui, FRect(0, TOP, bars.TOOLBAR, box.height), self.mouse)
         if side:

@@ -39,7 +39,7 @@ def locate_error(error: BaseException, file: Path | None) -> SceneError:
     if isinstance(error, SyntaxError) and error.filename:
         file, line, cause = Path(error.filename), error.lineno, error.msg
     if isinstance(error, AttributeError) and error.name == "level" and hasattr(error.obj, "_level"):
-        cause = "this scene has no level yet; press F2 to draw one, or assign self.level before reading it"
+        cause = "this scene has no level yet; draw one in Edit (F2), or assign self.level before reading it"
     located = SceneError(f"{type(error).__name__}: {cause}" if cause else type(error).__name__, file, line)
     located.__cause__ = error
     return located
