@@ -159,3 +159,14 @@ def test_build_can_ask_for_a_liquid_and_exports_keep_its_name_and_its_drain(writ
     assert run(again, 1).scene.pool.mass == pytest.approx(3, rel=0.06)
     assert len(exported(runner)["drains"]) == 1
     assert {'1 liquid ("pool")', "1 drain"} <= {*Export(runner).left_out}
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "count"),
+    [('"goal"', {}, 1), ('"goal"', {"tag": "goal"}, 0), ('self.level["goal"]', {}, 0), ('"bullet"', {}, 0)],
+)
+def test_filtering_events_by_a_name_gets_a_hint(write_scene, other, options, count):
+    write_scene(("def update(self):", f"def update(self):\n        self.world.events.began.of(self.balls, {other})"))
+    write_level(ledge(name="goal", **options))
+    runner = run(Runner("drop"), 125)
+    assert (runner.error, ['"goal" is only the name' in hint for hint in runner.hints]) == (None, [True] * count)

@@ -1,9 +1,13 @@
 """Detecting common mistakes while a scene runs. The `physics` layer warns of the mistakes that show in an argument."""
 
+import ast
+import functools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.document.schema import Document
 from sandbox.physics import views
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Bodies
@@ -166,6 +170,31 @@ def _check_light_liquids(world: World) -> None:
             f"{heroes.mass.min() * liquid / hero:.2g} kg",
             "water_density",
         )
+
+
+def check_names_as_tags(world: World, level: Document, sources: Iterable[bytes]) -> None:
+    """Warn if some source code filters events by a word that is the name of a body of the level, and no body's tag."""
+    words = {word for source in sources for word in _event_filters_in(source)}
+    if names := words & {body.name for body in level.bodies}:
+        tags = {body.options.get("tag") for body in level.bodies} | {*world.bodies.tag}
+        for name in sorted(names - tags)[:1]:
+            warn(
+                f'events are filtered by tag, but "{name}" is only the name of a body in the level, so no event '
+                f'matches it. Type it as that body\'s Tag in Edit, or pass self.level["{name}"] to of()',
+                "name_as_tag",
+            )
+
+
+@functools.lru_cache(maxsize=32)
+def _event_filters_in(source: bytes) -> frozenset[str]:
+    """Return the literal strings that some source code passes to a method `of`."""
+    try:
+        nodes = ast.walk(ast.parse(source)) if b".of(" in source else ()
+    except (SyntaxError, ValueError):  # A scene can catch the failure of a helper's import.
+        return frozenset()
+    calls = (node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "of")
+    given = (node for call in calls for node in (*call.args, *(keyword.value for keyword in call.keywords)))
+    return frozenset(node.value for node in given if isinstance(node, ast.Constant) and isinstance(node.value, str))
 
 
 def _check_lost_bodies(world: World) -> None:

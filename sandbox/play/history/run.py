@@ -14,7 +14,7 @@ from sandbox.physics.kit.grab import Grab
 from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.drawn import Drawn
-from sandbox.play.history.hints import HintChecker
+from sandbox.play.history.hints import CHECK_STEPS, HintChecker, check_names_as_tags
 from sandbox.play.history.level_run import level_file_of, load_level, pour_level
 from sandbox.play.loading.level_file import LevelFile
 from sandbox.play.loading.loader import program_of
@@ -132,6 +132,8 @@ class Run:
     def _update_and_step_world(self) -> None:
         if self.scene._level:
             self.scene._level.level.drive(self.scene.input)
+            if self.steps % CHECK_STEPS == CHECK_STEPS - 1 and self.document and self.program:
+                check_names_as_tags(self.world, self.document, self.program.newest_sources.values())
         self.scene.update()
         if self.scene.world is not self.world:
             self._adopt_world()

@@ -17,7 +17,7 @@ HINT_NAMES = (
     *("overridden_setting", "step_rate", "old_draw", "edited_recording", "recorded_value", "restart_in_replay"),
     *("uncopyable_state", "many_objects", "weak_reference", "outside_state", "shared_random", "divergence"),
     *("unknown_keys", "missing_picture", "joint_collision", "unsupported_import"),
-    *("fine_liquid", "much_liquid"),
+    *("fine_liquid", "much_liquid", "name_as_tag"),
 )
 """The name of each kind of hint. Scenes list these names, so none may change or go."""
 
