@@ -147,6 +147,12 @@ def test_a_key_records_a_clip_and_leaving_finishes_it(playing, tmp_path):
     assert lengths == [pytest.approx(10.5, abs=0.5), pytest.approx(6, abs=1)]
 
 
+def test_the_sign_of_a_clip_is_under_the_game_and_hides_no_score(playing):
+    (place,) = (at for text, at in playing.key(pygame.K_v).frames(2).texts if "Recording a clip" in text)
+    assert place[1] > playing.viewport.box.bottom
+    assert "Recording a clip" not in playing.key(pygame.K_v).frames(2).screen
+
+
 def test_a_recording_is_saved_by_a_key_shown_and_says_where_it_parts(playing, write_scene, tmp_path):
     playing.key(pygame.K_p).key(pygame.K_F5).frames()
     recording, last = read_recording(next(tmp_path.glob("recordings/*.json"))), playing.runner.world.state_hash()

@@ -51,10 +51,8 @@ class Notices:
         if any(event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) for event in events):
             self._message_left = min(self._message_left, MIN_MESSAGE_SECONDS - self._message_age)
 
-    def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
+    def draw(self, ui: Ui, box: FRect, viewport: Viewport, seconds: float) -> None:
         """Draw an error or a hint at the top of `box`, and count down a hint's time by `seconds`."""
-        if clip_seconds is not None:
-            overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
         self.covered, self._is_hint_shown = FRect(0, 0, 0, 0), False
         if error := self._runner.error:
             overlays.draw_error(ui, box, error, STOPPED if self._time.is_halted else overlays.SAVE_A_FIX)
@@ -67,17 +65,20 @@ class Notices:
         self._message_age += min(seconds, 0.1)
         return self.message if self._message_left > 0 else ""
 
-    def lines_after(self, seconds: float, viewport: Viewport) -> list[tuple[str, Paint]]:
+    def lines_after(self, seconds: float, viewport: Viewport, clip_seconds: float | None) -> list[tuple[str, Paint]]:
         """Return the messages for a running scene, with their colours, bottom one first.
 
         While the last message is up, it takes the place of the one that says how to play on. Pausing ends it.
+        `clip_seconds` is the length of the clip that is being recorded, or None.
         """
         if viewport.pacing.paused and not self._was_paused and self._message_age:
             self._message_left = 0.0
         self._was_paused = viewport.pacing.paused
         lines = self._status_messages(viewport)
         if message := self.message_after(seconds):
-            return [(message, "text"), *(line for line in lines if line[1] == "warning")]
+            lines = [(message, "text"), *(line for line in lines if line[1] == "warning")]
+        if clip_seconds is not None:
+            lines.insert(0, (f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.", "error"))
         return lines
 
     def _draw_hint(self, ui: Ui, box: FRect, seconds: float) -> None:

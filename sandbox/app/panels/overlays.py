@@ -28,14 +28,6 @@ def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
     return box
 
 
-def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
-    """Draw a label with a red dot, the sign of recording, at the top left of the viewport."""
-    box = FRect(viewport.x + GAP, viewport.y + GAP, ui.width(text, 13) + 40, 28)
-    ui.fill(box, "error_panel", 14)
-    ui.disc((box.x + 15, box.centery), 5, "error")
-    ui.text(text, (box.x + 27, box.centery), "text", 13)
-
-
 def draw_error(ui: Ui, viewport: FRect, error: SceneError, advice: str) -> FRect:
     """Draw a scene's error at the top of the viewport, with its line of code and some advice. Return its rectangle."""
     width = min(viewport.width - 4 * GAP, 720)

@@ -245,7 +245,7 @@ class PlayScreen:
         ui.tip = switches.report.hovered
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
-        messages = self.notices.lines_after(seconds, self.viewport)
+        messages = self._messages_after(seconds)
         if switches.report.notes:
             paint_legend(ui.surface, ui.pixels(advice), switches.report.notes, ui.scale)
             _draw_messages(ui, box, box.bottom - GAP, messages)
@@ -255,7 +255,7 @@ class PlayScreen:
         if plots.height:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
-            self.notices.draw(ui, box, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+            self.notices.draw(ui, box, self.viewport, seconds)
             self.dragger.draw(ui, box.move(0, max(self.notices.covered.bottom - box.top, 0)))
             self._draw_keep_button(ui, box)
         bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.viewport.tools)
@@ -266,10 +266,14 @@ class PlayScreen:
         bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), switches)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
 
+    def _messages_after(self, seconds: float) -> list[tuple[str, Paint]]:
+        clip = self.sharing.clip
+        return self.notices.lines_after(seconds, self.viewport, clip.seconds if clip else None)
+
     def _draw_keep_button(self, ui: Ui, box: FRect) -> None:
         """Offer to keep what has been drawn during play, if there is any."""
         run, tip = self._time.run, "Add what you have drawn to the level, as it lies now"
-        self._keep_button = FRect(box.x + 8, box.y + 8 + 36 * bool(self.sharing.clip), 132, 28)
+        self._keep_button = FRect(box.x + 8, box.y + 8, 132, 28)
         if not run.drawn.keys_in(run.world):
             self._keep_button.size = (0, 0)
         elif ui.button(self._keep_button, "Keep in level", icon="tick", tip=tip, lit=True):
@@ -282,8 +286,8 @@ class PlayScreen:
         self.viewport.draw(ui.scale, blocked)
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
-        self.notices.draw(ui, ui.area, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
-        _draw_messages(ui, ui.area, ui.area.bottom - GAP / 2, self.notices.lines_after(seconds, self.viewport))
+        self.notices.draw(ui, ui.area, self.viewport, seconds)
+        _draw_messages(ui, ui.area, ui.area.bottom - GAP / 2, self._messages_after(seconds))
 
     def _draw_help(self, ui: Ui) -> None:
         """Draw the help, with the scene's keys and those of its files that exist."""
