@@ -57,3 +57,8 @@ def test_long_list_scrolls_by_wheel_and_follows_the_selection(driver, write_scen
 def test_loading_ends_even_if_frames_follow_each_other_without_a_pause():
     program = "from sandbox.app.screens.main import App\napp = App()\nwhile not app.loading.done: app.frame(0.01)"
     assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0
+
+
+def test_the_menu_comes_back_at_the_scene_that_was_left(driver, write_scene):
+    assert "Drop" in driver.open(write_scene()).key(pygame.K_ESCAPE).frames(2).screen
+    assert driver.key(pygame.K_RETURN).frames(2).app.play_screen.file.stem == "drop"

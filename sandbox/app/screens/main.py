@@ -229,6 +229,7 @@ class App:
         if scene.is_editing or scene.runner.steps:
             picture = scene.edit_screen.painter.picture if scene.is_editing else scene.play_screen.viewport.picture
             thumbnails.save(scene.file, picture.opaque())
+        self.menu.select(scene.file)
         self.scene, self._is_leaving = None, False
         pygame.display.set_caption(display.TITLE)
 

@@ -39,6 +39,7 @@ class Menu:
         self._cards: list[FRect] = []
         self._scroll_to_group = ""
         """The title of the group to scroll to in the next frame, or an empty string."""
+        self._to_select: Path | None = None
 
     @property
     def shown(self) -> list[Listing]:
@@ -48,6 +49,10 @@ class Menu:
         found = [(f"{title_of(item.file.stem)} {item.summary} {group_of(item.file)}".lower(), item) for item in items]
         matches = [item for text, item in found if all(word in text for word in words)]
         return sorted(matches, key=lambda item: not all(word in title_of(item.file.stem).lower() for word in words))
+
+    def select(self, scene: Path) -> None:
+        """Select a scene's card in the next frame, and scroll to it, if the menu shows that scene."""
+        self._to_select, self._until_scan = scene, 0.0
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> Path | None:
         """Handle the events and draw the menu. Return the file of the scene that the user chose, or None."""
@@ -59,6 +64,9 @@ class Menu:
         left, side = ui.area.centerx - width / 2, GROUPS_WIDTH + SPACING
         page = FRect(0, HEADER, ui.area.width, max(ui.area.height - HEADER - FOOTER, 1))
         before, entered = (self.selected, self.filter), False
+        if self._to_select and self._to_select in (files := [item.file for item in self.shown]):
+            self.selected = files.index(self._to_select)
+        self._to_select = None
         # The cards are laid out again after each key, because the next key acts on the new layout.
         for event in (None, *events):
             if event is None or event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
