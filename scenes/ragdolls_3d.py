@@ -45,6 +45,8 @@ class Ragdolls3D(Scene3D):
         self.sent += 1
         world, shirt = self.world, SHIRTS[self.sent % len(SHIRTS)]
         feet, doll = Vec3(-0.3, STAIRS * RISE + 0.05, 0.7 * (self.sent % 3 - 1)), list[Body3D]()
+        while world.overlapping(Cuboid(0.26, 1.8, 0.8), feet + (0, 0.9, 0)):  # An earlier doll is still in the way.
+            feet += (0, 0.5, 0)
 
         def part(color: str, *shapes: Capsule | Sphere) -> Body3D:
             doll.append(world.add_body(*shapes, position=feet, density=850, color=color, group=self.sent))

@@ -62,6 +62,13 @@ def test_a_3d_doll_tumbles_down_the_stairs_in_one_piece():
     assert scene.dolls[0][0].position.y < 1.5
 
 
+def test_3d_dolls_that_are_sent_in_a_hurry_do_not_start_inside_each_other():
+    runner = Runner("ragdolls_3d", values={"shove": 1})
+    for step in range(24):
+        play(runner, 1, ["space"] * (step % 2))
+    assert (runner.hints, runner.scene.sent) == ((), 13)
+
+
 @pytest.mark.parametrize(
     ("rolls", "score", "last"),
     [([10] * 12, 300, "XXX"), ([5] * 21, 150, "5/5"), ([9, 0] * 10, 90, "9-"), ([0] * 18 + [10, 0, 10], 20, "X-/")],
