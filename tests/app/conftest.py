@@ -16,7 +16,7 @@ class Driver:
     """
 
     def __init__(self, monkeypatch):
-        self.texts, draw_text = [], Ui.text
+        self.app, self.texts, draw_text = None, [], Ui.text
 
         def noting(ui, text, at, *arguments, **options):
             self.texts.append((text, (at[0] * ui.scale, at[1] * ui.scale)))
@@ -86,5 +86,7 @@ def driver(monkeypatch, tmp_path):
     monkeypatch.setattr("sandbox.app.screens.thumbnails.save_png", lambda surface, file: None)
     monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 1e9)  # A busy machine must not drop steps.
     monkeypatch.setattr("sandbox.play.editor.recovery.folder", lambda: tmp_path / "unsaved")
-    yield Driver(monkeypatch)
+    yield (user := Driver(monkeypatch))
+    if user.app and user.app.play_screen and (clip := user.app.play_screen.sharing.clip):
+        clip.abandon()  # Its thread would keep Python from exiting after a failed test.
     pygame.display.quit()
