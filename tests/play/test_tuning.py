@@ -126,6 +126,7 @@ def test_value_deleted_from_the_file_goes_back_to_its_default(toml):
         ("xyzzy = 1", "remove it, or choose from count"),
         ("world.gravity = [0, -9.81\n\n# more\nmass = 3", "every bracket and quote is closed"),
         ("world = {dt = 0.1\nmass = 3", "every bracket and quote is closed"),
+        ("world.sub.steps = 4", 'no tunable "world.sub"'),
         ("mass: 3", "a line holds name = value"),
         ("mass = nan", "mass must be finite"),
         ("masss = 3", 'no tunable "masss"; did you mean "mass"?'),

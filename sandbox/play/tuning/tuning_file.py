@@ -60,8 +60,10 @@ class TuningFile:
             bare = re.sub(r"""[\s"']""", "", line)
             if header := re.match(r"\[+([^\]]*)\]", bare):
                 table = header[1] + "."
-            elif "=" in bare and f"{name}.".startswith(f"{table}{bare.partition('=')[0]}."):
-                return number
+            elif "=" in bare:  # A line may set a table that holds the name, or a dotted key within the name.
+                wanted, key = f"{name}.", f"{table}{bare.partition('=')[0]}."
+                if wanted.startswith(key) or key.startswith(wanted):
+                    return number
         return None
 
     def save(self, changes: Mapping[str, Any]) -> None:
