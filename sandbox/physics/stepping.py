@@ -84,9 +84,11 @@ def _step_bodies(state: State) -> None:
         speeds = lengths_of(bodies.column("velocity"))
         if state.dimensions == 2:
             speeds += np.abs(bodies.column("spin")) * bodies.column("max_extent")
+        culprit = "Look for a huge gravity or force"
+        if speeds.max() > 0:
+            culprit = f"The fastest is {body_at(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
         raise SimulationError(
-            "too many shapes cross each other's paths in one step; slow them down, or shorten dt. "
-            f"The fastest is {body_at(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
+            f"too many shapes cross each other's paths in one step; slow them down, or shorten dt. {culprit}"
         ) from None
     if non_finite_row:
         body = body_at(state, non_finite_row)

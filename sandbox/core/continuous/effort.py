@@ -1,4 +1,4 @@
-"""A limit on continuous collision. It fails a step that would take minutes, as when a pile is flung through itself."""
+"""A limit on collision work. It fails a step that would take minutes, as when a pile is flung through itself."""
 
 from sandbox.core.state.state import State
 from sandbox.jit import inline

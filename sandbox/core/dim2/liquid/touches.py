@@ -3,6 +3,7 @@
 import math
 
 from sandbox.core.base.vectors import dot, length, lower_corner, rotate, upper_corner
+from sandbox.core.continuous.effort import spend_effort
 from sandbox.core.dim2.liquid.colliders import FLOAT32_ERROR, list_colliders
 from sandbox.core.dim2.liquid.grid import SLACK, cell_of, run_of
 from sandbox.core.dim2.liquid.materials import collides
@@ -30,6 +31,8 @@ from sandbox.jit import (
 
 MAX_ACROSS_COSINE = -0.1
 """The cosine between the normals at two particles below which the particles are on opposite sides of a collider."""
+RIVALS_PER_TEST = 8
+"""The number of comparisons of two touches that count as one pair test of `continuous.effort`."""
 
 
 @inline
@@ -61,6 +64,16 @@ def min_distances(state: State2D, collider: Collider, offset: WideVec, low: Vec,
     return distance
 
 
+@inline
+def spend_effort_on_rivals(state: State2D, index: int) -> None:
+    """Count the work of comparing a new touch with those in its particle's list, which starts at `index`."""
+    count = 0
+    while index:
+        count, index = count + 1, state.liquid_solver.touches[index].next
+    for _ in range(count // RIVALS_PER_TEST):
+        spend_effort(state)
+
+
 @kernel
 def add_touches(state: State2D, number: int, first: int, end: int, low: Vec, high: Vec) -> None:
     """Pair a collider with those of a range of particles that can come within the neighbours' reach of it."""
@@ -77,6 +90,7 @@ def add_touches(state: State2D, number: int, first: int, end: int, low: Vec, hig
             identity = solver.identities[LANES * index + bit]
             is_new = identity.first_touch < collider.first_touch
             if is_new and identity.liquid and collides(state.liquids[identity.liquid], body.layer, body.mask):
+                spend_effort_on_rivals(state, identity.first_touch)
                 touch = solver.touches[push(solver.touches)]
                 touch.particle, touch.collider, touch.next = LANES * index + bit, number, identity.first_touch
                 if not identity.first_touch:
