@@ -162,9 +162,10 @@ def test_bodies_whose_paths_all_cross_are_refused(kind):
 
 
 def test_a_liquid_that_is_flung_across_a_pile_is_refused_even_if_no_body_moves_yet():
-    world = World(gravity=(0, 1e9))
+    world = World()
     world.add_bodies(Circle(0.2), [(k % 20, 8 + k // 20) for k in range(200)])
     world.add_liquid(Box(10, 5), spacing=0.1)
+    world.gravity = (0, 1e9)
     before = world.state_hash()
     with pytest.raises(SimulationError, match=r"cross each other.s paths.*huge gravity"):
         world.step()
