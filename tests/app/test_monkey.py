@@ -1,6 +1,6 @@
 """Monkey tests: seeded random input is sent to the app, on every scene.
 
-For a long run, use `MONKEY_MOVES=2000 MONKEY_SEED=7 pytest -k monkey`.
+For a long run, use `MONKEY_MOVES=1000 MONKEY_SEED=7 pytest -k monkey`.
 """
 
 import os
@@ -81,6 +81,8 @@ class Monkey:
         app = self.driver.app
         while app.question or not app.scene:
             if app.question:
+                if min(pygame.display.get_surface().size) < 300:  # The buttons would lie outside the window.
+                    pygame.display.set_mode(SIZES[0], pygame.RESIZABLE)
                 self.driver.frames().type(f"copy{self.rng.randrange(10**6)}")
                 self.driver.click(self.rng.choice([*app.question.answers, *["Cancel"] * app.question.can_cancel]))
             else:
