@@ -87,8 +87,9 @@ def _step_bodies(state: State) -> None:
         culprit = "Look for a huge gravity or force"
         if speeds.max() > 0:
             culprit = f"The fastest is {body_at(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
+        coarsen = " give the liquid a wider spacing," * (len(state.liquid_particles) > 1)
         raise SimulationError(
-            f"too many shapes cross each other's paths in one step; slow them down, or shorten dt. {culprit}"
+            f"too many shapes cross each other's paths in one step; slow them down,{coarsen} or shorten dt. {culprit}"
         ) from None
     if non_finite_row:
         body = body_at(state, non_finite_row)

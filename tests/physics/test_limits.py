@@ -167,7 +167,7 @@ def test_a_liquid_that_is_flung_across_a_pile_is_refused_even_if_no_body_moves_y
     world.add_liquid(Box(10, 5), spacing=0.1)
     world.gravity = (0, 1e9)
     before = world.state_hash()
-    with pytest.raises(SimulationError, match=r"cross each other.s paths.*huge gravity"):
+    with pytest.raises(SimulationError, match=r"cross each other.s paths.*wider spacing.*huge gravity"):
         world.step()
     assert world.state_hash() == before
 
