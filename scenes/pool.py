@@ -16,7 +16,7 @@ RACK = "R YR RBY YRYR RYYRY"  # The rows of the triangle, by the first letter of
 
 def sink(world: World) -> list[Body]:
     """Take the balls that have just fallen into a pocket off the table, and return them. Their `data` is the time."""
-    fallen = [touch.b for touch in world.events.began.of("pocket")]
+    fallen = [touch.b for touch in world.events.began.of("pocket") if touch.b.tag in SPRITES]
     for ball in fallen:
         ball.enabled, ball.data = False, world.time
     return fallen
