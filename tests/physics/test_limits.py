@@ -172,6 +172,14 @@ def test_a_liquid_that_is_flung_across_a_pile_is_refused_even_if_no_body_moves_y
     assert world.state_hash() == before
 
 
+def test_very_fast_bodies_that_pass_a_pool_do_not_touch_all_its_particles():
+    world = World(gravity=(0, 0))
+    world.add_bodies(Circle(0.05), [(0.2 * k - 10, 12) for k in range(100)], velocities=(1500, 0))
+    world.add_liquid(Box(20, 10), spacing=0.25)
+    world.step()
+    assert len(world._state.liquid_solver.touches) < 1000
+
+
 def test_a_pile_that_is_flung_across_itself_is_refused_and_the_culprit_named():
     world = World()
     boxes = world.add_bodies(Box(1, 1), [(k % 17, k // 17) for k in range(300)])

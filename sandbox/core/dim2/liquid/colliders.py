@@ -8,10 +8,15 @@ from sandbox.core.dim2.collision.manifold import Manifold, collide_circles, coll
 from sandbox.core.dim2.liquid.smoothing import REACH
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import Collider, WetBody
-from sandbox.jit import Vec, inline, kernel, minimum, push, resize, vec
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
 
 BODY_SLACK = 0.6
 """The distance by which a dynamic body may outrun its speed before its touches are listed again, in spacings."""
+MAX_LOOKAHEAD = 16.0
+"""The travel for which a body's touches are listed at once, in spacings, unless two substeps take it farther.
+
+A very fast body would otherwise touch every particle of a pool, though it may keep that speed for only one substep.
+"""
 FLOAT32_ERROR = 3e-7
 """A bound on the relative error of a few operations in float32."""
 FULL_WEIGHT_EXTENT = 1.0
@@ -54,12 +59,14 @@ def distance_moved(state: State2D, wet: WetBody, offset: Vec, angle: float) -> f
 
 @kernel
 def allow_motion(state: State2D, wet: WetBody) -> None:
-    """Give a body an allowance that covers where it is now, and its motion in the rest of the step."""
+    """Give a body an allowance that covers where it is now, and its motion in the coming substeps."""
     velocity, (center, angle) = state.motion.velocities[wet.body], pose_of(state, wet)
     wet.listed_center, wet.listed_angle = wet.center, wet.angle
     wet.allowance = distance_moved(state, wet, center - wet.center, angle - wet.angle)
     if state.motion.moving[wet.body]:
-        wet.allowance += distance_moved(state, wet, velocity.linear, velocity.angular) * state.time_left
+        speed = distance_moved(state, wet, velocity.linear, velocity.angular)
+        lookahead = maximum(2.0 * speed * state.h, MAX_LOOKAHEAD * state.liquid_solver.spacing)
+        wet.allowance += minimum(speed * state.time_left, lookahead)
         wet.allowance += distance_moved(state, wet, wet.offset, wet.angle_offset)
         wet.allowance += BODY_SLACK * state.liquid_solver.spacing
 
