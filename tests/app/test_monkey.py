@@ -222,11 +222,11 @@ def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch, w
         monkey.move()
         monkey.answer()
         world, error = driver.runner.world, driver.runner.error
-        # Apart from the monkey's own errors, only typing 1e9 as a speed or a force may stop the world, or pouring a very
-        # fine liquid among many bodies, which would take seconds a step.
+        # Apart from the monkey's own errors, only typing 1e9 as a speed or a force may stop the world.
+        # A gravity that was typed lasts through a restart.
         if error and "the monkey" not in str(error):
             assert type(error.__cause__) is SimulationError, error
-            assert "1e9" in monkey.typed or "wider spacing" in str(error), error
+            assert "1e9" in monkey.typed or world.gravity.length >= 1e9, error
             monkey.typed.clear()
             driver.runner.restart()
         assert np.isfinite([world.bodies.positions, world.bodies.velocities]).all()
