@@ -96,7 +96,6 @@ class Viewport:
         # An edit has changed the scene from 2D to 3D, or back.
         if isinstance(self.view, View3D) != (dimensions_of(self.runner.world) == 3):
             self.frame_everything()
-            self.tools.choose(GRAB)
         if isinstance(self.view, View3D) and not self._is_view_moved:
             self.view.look_from(eye_direction(self.runner.scene.camera))
         self.view.size = (max(box.width, 1), max(box.height, 1))
@@ -112,6 +111,7 @@ class Viewport:
         """Discard the user's panning and zooming, so that the view fits itself to the scene again."""
         self._is_view_moved, self._framed, self._fallback_region = False, (), None
         self.view = view_for(self.runner.world, self.runner.scene.camera, self.view.size)
+        self.tools.choose(self.tools.tool)  # The scene may have become 3D, where most tools are not on offer.
 
     def play_or_pause(self) -> None:
         """Pause, or play on. The scene then gets the keys and buttons that are held, as if they had never come up."""
