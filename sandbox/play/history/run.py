@@ -132,7 +132,7 @@ class Run:
     def _update_and_step_world(self) -> None:
         if self.scene._level:
             self.scene._level.level.drive(self.scene.input)
-            if self.steps % CHECK_STEPS == CHECK_STEPS - 1 and self.document and self.program:
+            if self.steps == CHECK_STEPS - 1 and self.document and self.program:
                 check_names_as_tags(self.world, self.document, self.program.newest_sources.values())
         self.scene.update()
         if self.scene.world is not self.world:
